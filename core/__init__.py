@@ -1,0 +1,1 @@
+"""Everything that Kinegraph does, without a window."""

@@ -1,0 +1,1 @@
+"""What the models see: motion windows, appearance, and the geometry of people and pairs."""

@@ -1,0 +1,15 @@
+"""One callback through which long work reports, and is stopped."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Called with the share done (0 to 1) and what is happening. It may raise `Cancelled`."""
+
+
+def silent(done: float, doing: str) -> None:
+    """Report to no one."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """A callback whose 0 to 1 covers `start` to `end` of `progress`."""
+    return lambda done, doing: progress(start + (end - start) * done, doing)

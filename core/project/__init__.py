@@ -1,0 +1,1 @@
+"""The words of Kinegraph as types, reversible edits, and the store."""

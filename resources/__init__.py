@@ -1,0 +1,1 @@
+"""The icon, the theme and the starter schemes."""

@@ -1,0 +1,1 @@
+"""Synthetic samples and the code that generates them."""
