@@ -1,0 +1,45 @@
+"""Where one person is in the pictures."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from kinegraph.core.arrays import Array
+from kinegraph.core.project.lane import covering
+from kinegraph.core.project.records import HAIR, Box
+
+
+class Track:
+    """Immutable. A person's keyframes in order, and the boxes between them."""
+
+    def __init__(self, boxes: Iterable[Box] = ()) -> None:
+        self.boxes = sorted(boxes, key=lambda box: box.time)
+        rows = np.array([(b.time, b.until, b.x, b.y, b.width, b.height) for b in self.boxes]).reshape(-1, 6)
+        following = np.append(rows[1:, 0], np.inf)[: len(rows)]
+        self.spans = np.zeros(len(rows), [("start", "f8"), ("end", "f8")])
+        """How long each keyframe lasts."""
+        self.spans["start"], self.spans["end"] = rows[:, 0], np.minimum(rows[:, 1], following)
+        self._from = rows[:, 2:]
+        self._to = self._from[np.arange(len(rows)) + (following <= rows[:, 1] + HAIR)]
+
+    @property
+    def suggested(self) -> bool:
+        return all(box.source == "suggested" for box in self.boxes)
+
+    def at(self, times: Array) -> Array:
+        """(T, 4): x, y, width and height at each time, or NaN where the person is absent."""
+        index = covering(self.spans, times)
+        boxes = np.full((len(times), 4), np.nan)
+        present = index >= 0
+        index = index[present]
+        spans = self.spans[index]
+        elapsed = times[present] - spans["start"]
+        share = np.where(elapsed > HAIR, elapsed / (spans["end"] - spans["start"]), 0)[:, None]
+        boxes[present] = self._from[index] + share * (self._to[index] - self._from[index])
+        return boxes
+
+    def frames(self, frame_times: Array, stride: int) -> Array:
+        """The frames that stand for the track: each keyframe, and every `stride`-th frame while it holds."""
+        firsts = np.searchsorted(frame_times, self.spans["start"] - HAIR)
+        lasts = np.searchsorted(frame_times, self.spans["end"] - HAIR)
+        return np.concatenate([np.zeros(0, int), *map(np.arange, firsts, lasts, [stride] * len(firsts))])
