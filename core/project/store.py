@@ -4,7 +4,8 @@ import json
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Self, cast
@@ -152,6 +153,22 @@ class Project:
                     raise Conflict(
                         f"{self.path}: there is already a label at {following:g} s. Look, and try again."
                     )
+
+
+@contextmanager
+def created_if_needed(path: Path) -> Iterator[Project]:
+    """The project at `path`, made if there is none, and unmade again if the block fails before any edit."""
+    new = not path.exists()
+    project = Project(path, create=True)
+    try:
+        yield project
+    except BaseException:
+        if new and not project.revision:
+            project.close()
+            path.unlink()
+        raise
+    finally:
+        project.close()
 
 
 def _next_step(columns: str, undone: bool) -> str:

@@ -1,0 +1,3 @@
+from kinegraph.app.cli import main
+
+main()

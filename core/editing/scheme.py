@@ -1,0 +1,191 @@
+"""Edits to the scheme, which carry the segments that use it along."""
+
+import re
+from typing import Literal
+
+import numpy as np
+
+from kinegraph.core.editing.draft import Draft
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.lane import LaneKey, labels_at
+from kinegraph.core.project.palette import KEYS, new_label
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import NOBODY, Label, Record, Rule, Segment, Tier, new_id
+from kinegraph.core.project.scheme import Scheme
+from kinegraph.core.project.store import Project
+
+
+def add_tier(scheme: Scheme, name: str, owner: Literal["person", "scene"] = "person") -> Edit:
+    position = max((tier.position + 1 for tier in scheme.tiers.values()), default=0)
+    tier = Tier(new_id(), _free(name, [tier.name for tier in scheme.tiers.values()]), position, owner)
+    return Edit.of(f"Add the tier {tier.name}", added=[tier])
+
+
+def add_labels(scheme: Scheme, tier: int, names: list[str]) -> Edit:
+    edit = Edit(f"Add {', '.join(name.strip() for name in names)}")
+    for name in names:
+        now = scheme.after(edit)
+        label = new_label(now, tier, _free(name, [label.name for label in now.labels_of(tier)]))
+        edit = edit.then(Edit.of("", added=[label]))
+    return edit
+
+
+def rename(scheme: Scheme, record: Tier | Label, name: str) -> Edit:
+    name = _free(name, [other.name for other in _siblings(scheme, record) if other.id != record.id])
+    return Edit.of(f"Rename {record.name} to {name}", [record], [record._replace(name=name)])
+
+
+def recolour(label: Label, colour: str) -> Edit:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        raise KinegraphError(f"“{colour}” is not a colour. Write it like #1f9e89.")
+    return Edit.of(f"Recolour {label.name}", [label], [label._replace(colour=colour)])
+
+
+def rekey(scheme: Scheme, label: Label, key: str) -> Edit:
+    """Give a label a key. Any label that had it gets this one's old key."""
+    key = key.strip().lower()
+    if key and key not in list(KEYS):
+        raise KinegraphError("A label's key is one letter or digit.")
+    holders = [other for other in scheme.labels.values() if key and other.key == key and other.id != label.id]
+    swapped = [other._replace(key=label.key) for other in holders]
+    return Edit.of(f"Change the key of {label.name}", [label, *holders], [label._replace(key=key), *swapped])
+
+
+def move(scheme: Scheme, record: Tier | Label, by: int) -> Edit:
+    old = _siblings(scheme, record)
+    order = [other for other in old if other.id != record.id]
+    order.insert(max(0, old.index(record) + by), record)
+    return Edit.of(f"Move {record.name}", old, [other._replace(position=i) for i, other in enumerate(order)])
+
+
+def set_given(tier: Tier, given: bool) -> Edit:
+    return Edit.of(f"Change whether {tier.name} is given", [tier], [tier._replace(given=given)])
+
+
+def set_owner(project: Project, tier: Tier, owner: Literal["person", "scene"]) -> Edit:
+    """Hand a tier to the scene or to each person. Its segments follow where only one person can be meant."""
+    scheme = project.scheme()
+    if tier.parent or any(
+        t.parent and scheme.labels[t.parent].tier == tier.id for t in scheme.tiers.values()
+    ):
+        raise KinegraphError(
+            f"{tier.name} has a parent or child tier, and they must belong to the same owner."
+        )
+    segments = project.records(Segment, tier=tier.id)
+    owners = {}
+    for recording in {segment.recording for segment in segments}:
+        data = project.load(recording)
+        if len(data.people) != 1:
+            raise KinegraphError(
+                f"{data.name} has labels on {tier.name}, and not just one person to tie them to."
+            )
+        owners[recording] = NOBODY if owner == "scene" else next(iter(data.people))
+    moved = [segment._replace(person=owners[segment.recording]) for segment in segments]
+    return Edit.of(
+        f"Give {tier.name} to the {owner}", [tier, *segments], [tier._replace(owner=owner), *moved]
+    )
+
+
+def possible_parents(scheme: Scheme, tier: Tier) -> list[Label]:
+    return [
+        label
+        for label in scheme.labels.values()
+        if scheme.tiers[label.tier].owner == tier.owner
+        and all(up.tier != tier.id for up in scheme.implied(label.id))
+    ]
+
+
+def set_parent(project: Project, tier: Tier, parent: int) -> Edit:
+    """Make a tier the child of a label, which is then set wherever the tier is labelled."""
+    if parent and parent not in [label.id for label in possible_parents(project.scheme(), tier)]:
+        raise KinegraphError(f"{tier.name} cannot be a child of that label.")
+    edit = _checked(
+        project, Edit.of(f"Change the parent of {tier.name}", [tier], [tier._replace(parent=parent)])
+    )
+    scheme = project.scheme().after(edit)
+    for data in project.load_all():
+        draft = Draft(scheme, data)
+        for segment in data.segments:
+            if segment.tier == tier.id and segment.end > segment.start:
+                draft.settle(segment)
+        edit = edit.then(draft.edit(""))
+    return edit
+
+
+def add_rule(project: Project, one: int, other: int) -> Edit:
+    scheme = project.scheme()
+    if scheme.conflict(one, other):
+        raise KinegraphError(f"{scheme.title(one)} and {scheme.title(other)} already exclude each other.")
+    if {one, other} & {up.id for label in (one, other) for up in scheme.implied(label)[:-1]} or one == other:
+        raise KinegraphError("A label cannot be forbidden with itself or with its own parent.")
+    return _checked(project, Edit.of("Add a rule", added=[Rule(new_id(), one, other)]))
+
+
+def merge_labels(project: Project, label: Label, into: Label) -> Edit:
+    """Relabel every use of one label as another of its tier, and remove it."""
+    if label.tier != into.tier or label.id == into.id:
+        raise KinegraphError("A label can be merged only into another of its tier.")
+    going = _uses(project, [label])
+    coming: list[Record] = [r._replace(label=into.id) for r in going if isinstance(r, Segment)]
+    coming += [r._replace(parent=into.id) for r in going if isinstance(r, Tier)]
+    return _checked(project, Edit.of(f"Merge {label.name} into {into.name}", [label, *going], coming))
+
+
+def delete(project: Project, record: Tier | Label) -> Edit:
+    """Remove a label or tier with its segments and rules. Its child tiers stay, without a parent."""
+    labels = project.scheme().labels_of(record.id) if isinstance(record, Tier) else [record]
+    going = _uses(project, labels)
+    freed = [use._replace(parent=NOBODY) for use in going if isinstance(use, Tier)]
+    count = sum(isinstance(use, Segment) for use in going)
+    title = f"Delete {record.name}" + (f" and its {count} segment{'s' * (count > 1)}" if count else "")
+    return Edit.of(title, [record, *labels, *going], freed)
+
+
+def _uses(project: Project, labels: list[Label]) -> list[Record]:
+    scheme, ids = project.scheme(), {label.id for label in labels}
+    return [
+        *(segment for label in ids for segment in project.records(Segment, label=label)),
+        *(rule for rule in scheme.rules if ids & {rule.one, rule.other}),
+        *(tier for tier in scheme.tiers.values() if tier.parent in ids),
+    ]
+
+
+def _siblings(scheme: Scheme, record: Tier | Label) -> list[Tier | Label]:
+    return [*(scheme.tiers.values() if isinstance(record, Tier) else scheme.labels_of(record.tier))]
+
+
+def _free(name: str, taken: list[str]) -> str:
+    name = name.strip()
+    if not name or name in taken:
+        raise KinegraphError(
+            f"The name “{name}” is taken. Choose another." if name else "A name cannot be blank."
+        )
+    return name
+
+
+def _checked(project: Project, edit: Edit) -> Edit:
+    """The edit, unless the user's labels would break the scheme that it makes."""
+    scheme = project.scheme().after(edit)
+    for data in project.load_all():
+        if found := _breach(scheme, data.after(edit)):
+            one, other, time = found
+            raise KinegraphError(
+                f"{data.name} has {scheme.title(one)} with {scheme.title(other)} at {time:g} s, which this would "
+                "forbid. Change that label first."
+            )
+    return edit
+
+
+def _breach(scheme: Scheme, data: RecordingData) -> tuple[int, int, float] | None:
+    """Two labels that hold at once although they conflict. Any overlap includes the start of one of them."""
+    for key, lane in data.lanes.items():
+        for other in (
+            LaneKey(person, tier, key.rater) for person in {key.person, NOBODY} for tier in scheme.tiers
+        ):
+            times = np.union1d(lane.spans["start"], data.lane(other).spans["start"])
+            held = np.c_[labels_at(lane.spans, times), labels_at(data.lane(other).spans, times)]
+            for (one, two), first in zip(*np.unique(held, axis=0, return_index=True), strict=True):
+                if one and two and scheme.conflict(one, two):
+                    return int(one), int(two), float(times[first])
+    return None

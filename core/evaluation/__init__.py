@@ -1,0 +1,1 @@
+"""How well predictions, or other raters, agree with the user."""

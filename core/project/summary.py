@@ -1,0 +1,57 @@
+"""What a project holds, in figures."""
+
+from typing import Any
+
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.store import Project
+
+
+def labelled_share(data: RecordingData, given: set[int]) -> float:
+    """The share of a recording that its fullest lane covers, not counting the `given` tiers."""
+    start, end = data.span
+    lengths = [
+        (lane.spans["end"] - lane.spans["start"]).sum()
+        for key, lane in data.lanes.items()
+        if key.tier not in given
+    ]
+    return min(1.0, float(max(lengths, default=0)) / (end - start)) if end > start else 0.0
+
+
+def describe(project: Project) -> dict[str, Any]:
+    """The recordings, the scheme and the current models, as plain JSON values."""
+    with project.database.reading():
+        scheme, recordings = project.scheme(), project.load_all()
+        versions, predicted = project.results.current(), project.results.predicted()
+    return {
+        "recordings": [
+            {
+                "name": data.name,
+                "subject": data.recording.subject,
+                "frames": data.frames,
+                "duration": round(data.span[1] - data.span[0], 6),
+                "channels": sum(media.channels for media in data.media),
+                "people": len(data.people),
+                "segments": len(data.segments),
+                "links": len(data.links),
+                "predicted": data.id in predicted,
+            }
+            for data in recordings
+        ],
+        "tiers": [
+            {
+                "name": tier.name,
+                "owner": tier.owner,
+                "parent": scheme.title(tier.parent) if tier.parent else None,
+                "given": bool(tier.given),
+                "labels": [label.name for label in scheme.labels_of(tier.id)],
+            }
+            for tier in scheme.tiers.values()
+        ],
+        "models": [
+            {
+                name: getattr(version, name)
+                for name in ("kind", "method", "created", "score", "seconds", "summary")
+            }
+            for version in versions.values()
+        ],
+    }

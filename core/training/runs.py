@@ -1,0 +1,116 @@
+"""Training a project's models, and predicting with them. Each run writes once, at its end."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from threadpoolctl import threadpool_limits
+
+from kinegraph.core import cache
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.evaluation.align import align, joint_accuracy
+from kinegraph.core.progress import Progress, part, silent
+from kinegraph.core.project.prediction import Prediction
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.results import Version
+from kinegraph.core.project.store import Project
+from kinegraph.core.training.learner import KINDS, Method, kinds_for, learner
+
+
+def by_kind(recordings: Sequence[RecordingData]) -> dict[str, list[RecordingData]]:
+    """The recordings of each kind of model that has any."""
+    found = {kind: [data for data in recordings if kind in kinds_for(data)] for kind in KINDS}
+    return {kind: chosen for kind, chosen in found.items() if chosen}
+
+
+def train(
+    project: Project, method: Method = "default", progress: Progress = silent, warm: bool = False
+) -> list[Version]:
+    """Train every model that the labels support. With `warm`, each starts from its current version."""
+    progress(0, "Reading labels")
+    with project.database.reading():
+        scheme, recordings, revision = project.scheme(), project.load_all(), project.revision
+        current = project.results.current()
+        previous = {k: project.results.model(v.id) for k, v in current.items() if warm and v.method == method}
+    chosen = by_kind(recordings)
+    obstacles = {kind: learner(kind).obstacle(scheme, chosen[kind]) for kind in chosen}
+    kinds = [kind for kind in chosen if not obstacles[kind]]
+    if not kinds:
+        advice = (
+            " ".join(obstacles.values())
+            or "Import motion, or draw boxes around people, and label some of it."
+        )
+        raise KinegraphError(f"{project.path.name}: there is nothing to learn from yet. {advice}")
+    fits = []
+    for i, kind in enumerate(kinds):
+        began, share = time.perf_counter(), part(progress, i / len(kinds), (i + 1) / len(kinds))
+        fit = learner(kind).fit(scheme, chosen[kind], method, share, previous.get(kind))
+        scored = [data for data in chosen[kind] if data.id in fit.held_out]
+        score = joint_accuracy(one for data in scored for one in align(scheme, data, fit.held_out[data.id]))
+        fits.append((kind, fit, score, time.perf_counter() - began))
+    progress(1, "Saving")
+    versions = []
+    with project.database.writing():
+        for kind, fit, score, seconds in fits:
+            versions.append(
+                project.results.add_model(kind, method, fit.model, revision, score, seconds, fit.summary)
+            )
+            project.results.add_predictions(versions[-1], revision, fit.held_out, held_out=True)
+    cache.trim()
+    return versions
+
+
+def predict(
+    project: Project,
+    progress: Progress = silent,
+    recordings: Sequence[int] | None = None,
+    skipped: Callable[[KinegraphError], None] | None = None,
+) -> int:
+    """Predict some recordings, or all, with the current models, and say how many got predictions.
+
+    A recording that cannot be predicted fails the whole run, unless `skipped` is there to be told of it.
+    """
+    with project.database.reading():
+        scheme, revision, versions = project.scheme(), project.revision, project.results.current()
+        models = {kind: project.results.model(version.id) for kind, version in versions.items()}
+        chosen = by_kind(
+            project.load_all() if recordings is None else [project.load(one) for one in recordings]
+        )
+    if not versions:
+        raise KinegraphError(f"{project.path.name}: there is no model yet. Train one first.")
+    learners = {kind: learner(kind) for kind in chosen if kind in models}
+    tasks = [(kind, data) for kind in learners for data in chosen[kind]]
+    shares, total = [0.0] * len(tasks), 0.0
+    found: dict[str, dict[int, Prediction]] = {kind: {} for kind in learners}
+
+    def run(index: int) -> None:
+        kind, data = tasks[index]
+
+        def report(done: float, doing: str = "") -> None:
+            nonlocal total
+            total, shares[index] = total + done - shares[index], done
+            progress(total / len(tasks), f"Predicting {data.name}")
+
+        report(0)
+        try:
+            found[kind][data.id] = learners[kind].predict(models[kind], scheme, data, report)
+        except KinegraphError as error:
+            if skipped is None:
+                raise
+            skipped(error)
+        report(1)
+
+    with threadpool_limits(1 if len(tasks) > 1 else None), ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(run, range(len(tasks))))
+    with project.database.writing():
+        for kind, predictions in found.items():
+            project.results.add_predictions(versions[kind], revision, predictions)
+    cache.trim()
+    return len({recording for predictions in found.values() for recording in predictions})
+
+
+def warm_up() -> None:
+    """Compile every kernel. numba keeps the result on disk, so this is slow once for each installation."""
+    for kind in KINDS:
+        learner(kind).warm_up()
