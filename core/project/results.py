@@ -2,7 +2,9 @@
 
 import io
 import json
-from collections.abc import Mapping
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -46,6 +48,17 @@ class Results:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def state(self) -> int:
+        """Rises whenever a model or a prediction is written."""
+        with self._database.reading() as sql:
+            return int(sql.execute("SELECT results FROM revision").fetchone()[0])
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._database.writing() as sql:
+            sql.execute("UPDATE revision SET results = results + 1")
+            yield sql
+
     def versions(self) -> list[Version]:
         """The newest first."""
         with self._database.reading() as sql:
@@ -81,7 +94,7 @@ class Results:
         created = datetime.now().astimezone().isoformat(timespec="seconds")
         row = (kind, method, created, revision, score, seconds, summary, json.dumps(model.settings))
         arrays = pack_arrays(model.arrays)
-        with self._database.writing() as sql:
+        with self._writing() as sql:
             sql.execute("UPDATE models SET current = 0 WHERE kind = ? AND current", (kind,))
             sql.execute("INSERT INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?)", (*row, arrays))
             sql.execute(
@@ -98,7 +111,7 @@ class Results:
             (recording, version.kind, held_out, version.id, revision, pack_arrays(prediction.arrays()))
             for recording, prediction in predictions.items()
         ]
-        with self._database.writing() as sql:
+        with self._writing() as sql:
             if held_out:
                 sql.execute("DELETE FROM predictions WHERE held_out AND kind = ?", (version.kind,))
             sql.executemany("INSERT OR REPLACE INTO predictions VALUES (?, ?, ?, ?, ?, ?)", rows)

@@ -74,8 +74,8 @@ CREATE INDEX links_of_recording ON links (recording);
 CREATE INDEX links_of_one ON links (one);
 CREATE INDEX links_of_other ON links (other);
 
-CREATE TABLE revision (number INTEGER NOT NULL);
-INSERT INTO revision VALUES (0);
+CREATE TABLE revision (number INTEGER NOT NULL, results INTEGER NOT NULL);
+INSERT INTO revision VALUES (0, 0);
 CREATE TABLE history (id INTEGER PRIMARY KEY, title TEXT NOT NULL, undone INTEGER NOT NULL, edit BLOB NOT NULL);
 CREATE INDEX history_by_state ON history (undone, id);
 
