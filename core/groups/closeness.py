@@ -1,0 +1,98 @@
+"""The log odds that two people share an edge, from their geometry: the g_jk of the potentials.
+
+A built-in rule holds until there are links. Logistic regression then learns a correction to it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kinegraph.core.arrays import Array
+from kinegraph.core.features.geometry import closeness
+from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.groups.cues import Expansion, spread
+from kinegraph.core.groups.scenes import APART, TOGETHER
+from kinegraph.core.groups.search import spanning
+from kinegraph.core.progress import Progress
+
+_PAIRS = 12_000
+_RANDOM = 120
+_PENALTY = 2.0
+_CHUNK = 20_000
+POW = [0.5]
+
+
+class Closeness(NamedTuple):
+    expansion: Expansion
+    weights: Array
+
+    def __call__(self, features: Array) -> Array:
+        """(pairs,), from the columns of `Bodies.pairs` and any that follow them."""
+        chunks = np.array_split(features, 1 + len(features) // _CHUNK)
+        return np.concatenate([closeness(chunk) + self.design(chunk) @ self.weights for chunk in chunks])
+
+    def design(self, features: Array) -> Array:
+        return np.hstack([self.expansion(features), np.ones((len(features), 1), np.float32)])
+
+
+def edge_targets(layout: Layout, links: Array, odds: Array) -> Array:
+    """(pairs,): `TOGETHER` for the likeliest edges that span each linked group, `APART` as linked, else 0.
+
+    A link does not ask for an edge: the two ends of a queue are together through those between.
+    """
+    together = np.flatnonzero(links == TOGETHER)
+    together = together[np.argsort(-odds[together], kind="stable")]
+    targets = np.where(links == APART, APART, 0)
+    targets[together[spanning(len(layout.frame), layout.first[together], layout.second[together])]] = TOGETHER
+    return targets
+
+
+def fit_closeness(
+    layout: Layout, features: Array, links: Array, folds: Array, progress: Progress
+) -> tuple[Closeness, Array]:
+    """The log odds learned from `links` (pairs,), and each pair's out of its fold."""
+    rule = closeness(features)
+    targets = edge_targets(layout, links, rule)
+    known = spread(np.flatnonzero(targets), _PAIRS)
+    expansion = Expansion.fit(features, _RANDOM)
+    model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
+    if not len(known):
+        return model, rule
+    design, wanted = model.design(features[known]), targets[known] == TOGETHER
+    # The frames of one pair say much the same, so a long meeting counts for less than its length.
+    share = layout.pairs.count(np.inf)[known] ** -POW[0] * np.count_nonzero(targets) / len(known)
+    model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights, 8))
+    odds = np.zeros(len(features))
+    for fold in np.unique(folds):
+        progress(fold / (folds.max() + 1), "Learning who stands together")
+        seen = (folds[known] != fold) | (not folds.any())
+        weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights, 8)
+        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold])
+    return model, odds
+
+
+def logistic(odds: Array) -> Array:
+    probability: Array = 0.5 + 0.5 * np.tanh(odds / 2)
+    return probability
+
+
+def _newton(design: Array, base: Array, wanted: Array, share: Array, weights: Array, steps: int) -> Array:
+    """The MAP weights of p(wanted) = σ(base + design·w), by Newton's method with step halving from `weights`."""
+
+    def cost(w: Array) -> float:
+        return float(share @ np.logaddexp(0, (base + design @ w) * (1 - 2 * wanted)) + _PENALTY / 2 * (w @ w))
+
+    lowest = cost(weights)
+    for _ in range(4 * steps):
+        p = logistic(base + design @ weights)
+        gradient = (share * (p - wanted)).astype(np.float32) @ design + _PENALTY * weights
+        scaled = design * np.sqrt(share * p * (1 - p)).astype(np.float32)[:, None]
+        step = np.linalg.solve(scaled.T @ scaled + _PENALTY * np.eye(len(weights)), gradient).astype(
+            np.float32
+        )
+        if step @ gradient < 1e-3 * lowest + 1e-6:
+            break
+        while (reached := cost(weights - step)) > lowest and np.abs(step).max() > 1e-5:
+            step /= 2
+        weights, lowest = weights - step, reached
+    return weights

@@ -1,0 +1,235 @@
+"""The group activity model as an estimator on arrays."""
+
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+
+from kinegraph.core.arrays import Array
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.features.geometry_tracks import sums
+from kinegraph.core.groups.closeness import Closeness, fit_closeness
+from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
+from kinegraph.core.groups.inference import Result, infer
+from kinegraph.core.groups.learning import Problem, learn
+from kinegraph.core.groups.potentials import Inputs, Weights
+from kinegraph.core.groups.scenes import Scenes, States, Tiers
+from kinegraph.core.groups.search import spanning
+from kinegraph.core.groups.settings import Settings
+from kinegraph.core.groups.smoothing import change_rates
+from kinegraph.core.progress import Progress, part, silent
+
+VERSION = 1
+FOLDS = 5
+_EXTRAS = ("appearance", "motion")
+
+
+class GroupActivityModel:
+    """Infers each frame's activity, each person's actions and the graph of who is with whom.
+
+    After `fit`, `held_out_` is the `Result` for the training scenes in which each frame comes from a model that
+    did not see its fold, or None if the labels lie in one fold.
+    """
+
+    def __init__(self, tiers: Tiers, settings: Settings | None = None) -> None:
+        self.tiers, self.settings = tiers, settings or Settings()
+
+    def fit(self, scenes: Scenes, folds: Array | None = None, progress: Progress = silent) -> Self:
+        """Learn from the labels and links of `scenes`. `folds` (frames,) defaults to whole recordings."""
+        labels = self.tiers.implied(scenes.labels)
+        known = (labels >= 0).any(axis=0)
+        scored = [int(tier) for tier in np.flatnonzero(known) if tier not in self.tiers.given]
+        if not scored and not scenes.pair_links.any():
+            raise KinegraphError("There is nothing to learn from: label some people or frames first.")
+        self.states_ = states = States(self.tiers, scored)
+        self.extras_ = [name for name in _EXTRAS if getattr(scenes, name) is not None]
+        layout, wanted = scenes.layout, states.one_hot(labels)
+        folds = _folds(scenes, wanted, folds)
+        rows = folds[layout.frame]
+        self.facing_, guess = None, None
+        tier = self.tiers.facing
+        if tier is not None and known[tier] and (tier in scored or self.extras_):
+            target = labels[:, [tier]] == np.arange(len(self.tiers.directions))
+            self.facing_, guess = fit_cues(self._blocks(scenes, None), [target], rows, part(progress, 0, 0.1))
+        facing = self._facing(scenes, guess, use_labels=tier not in scored)
+        targets = [wanted[:, columns] for columns in states.columns.values()]
+        self.cues_, scores = fit_cues(self._blocks(scenes, facing), targets, rows, part(progress, 0.1, 0.4))
+        links = scenes.pair_links * (not self.settings.paper)
+        features = self._pair_features(scenes, facing, scores)
+        self.closeness_, odds = fit_closeness(
+            layout, features, links, rows[layout.first], part(progress, 0.4, 0.5)
+        )
+        problem = replace(self._problem(scenes, scores, odds), links=links)
+        self.weights_, self.rates_ = self._learn(problem, part(progress, 0.5, 0.6))
+        self.held_out_ = self._hold_out(problem, folds, part(progress, 0.6, 1)) if folds.any() else None
+        return self
+
+    def predict(self, scenes: Scenes, progress: Progress = silent) -> Result:
+        """Infer all that the labels and links of `scenes` leave open."""
+        problem = self.problem(scenes, part(progress, 0, 0.4))
+        return infer(problem, self.weights_, self.rates_, self.settings, part(progress, 0.4, 1))
+
+    def problem(self, scenes: Scenes, progress: Progress = silent) -> Problem:
+        """The inputs to the potentials for `scenes`, with their evidence."""
+        facing = self.facing(scenes, part(progress, 0, 0.3))
+        scores = self.cues_(self._blocks(scenes, facing), part(progress, 0.3, 0.8))
+        return self._problem(scenes, scores, self.closeness_(self._pair_features(scenes, facing, scores)))
+
+    def facing(self, scenes: Scenes, progress: Progress = silent) -> Array:
+        """(rows, 2): which way each person faces on the ground. The less is known, the shorter."""
+        guess = self.facing_(self._blocks(scenes, None), progress) if self.facing_ else None
+        return self._facing(scenes, guess, use_labels=True)
+
+    def _facing(self, scenes: Scenes, scores: Array | None, use_labels: bool) -> Array:
+        """From the labels, or else the cues' `scores` for them, or else from movement."""
+        facing, vectors = np.full((len(scenes.frame), 2), np.nan), self.tiers.vectors
+        if scores is not None:
+            likely = np.exp(8 * scenes.layout.people.mean(scores, 0.5))
+            facing = likely / likely.sum(axis=1, keepdims=True) @ vectors
+        if self.tiers.facing is not None and use_labels:
+            labels = scenes.actions[:, self.tiers.facing]
+            facing[labels >= 0] = vectors[labels[labels >= 0]]
+        return scenes.bodies.facing(facing)
+
+    def _blocks(self, scenes: Scenes, facing: Array | None) -> list[Array]:
+        """Each person's features: geometry with the given tiers, then their appearance and motion."""
+        geometry = [scenes.bodies.own]
+        if facing is not None:
+            geometry.append(scenes.bodies.around(facing))
+        for tier in self.tiers.given:
+            if tier != self.tiers.facing:
+                geometry.append(scenes.labels[:, [tier]] == np.arange(self.tiers.structure.sizes[tier]))
+        blank = np.full((len(scenes.frame), 1), np.nan)
+        extras = (getattr(scenes, name) for name in self.extras_)
+        return [np.hstack(geometry), *(blank if extra is None else extra for extra in extras)]
+
+    def _pair_features(self, scenes: Scenes, facing: Array, scores: Array) -> Array:
+        """Geometry, and how likely the two are to share each label: a queue and a chat keep other distances."""
+        layout = scenes.layout
+        likely = layout.people.mean(scores, 5.0)
+        shared = layout.pairs.mean(likely[layout.first] * likely[layout.second], 5.0)
+        return np.hstack([scenes.bodies.pairs(facing), shared], dtype=np.float32)
+
+    def _problem(self, scenes: Scenes, scores: Array, odds: Array) -> Problem:
+        layout, states, paper = scenes.layout, self.states_, self.settings.paper
+        width = sum(self.tiers.structure.sizes[tier] for tier in states.person_tiers)
+        parts = np.eye(len(states.actions)) if paper else states.one_hot(states.actions)[:, :width]
+        crowd = np.ones(len(layout.times)) if paper else np.maximum(layout.counts, 1.0)
+        for child in states.columns.keys() & self.tiers.structure.parents.keys():
+            # A child tier chooses among its own labels, and must not favour its parent over the parent's rivals.
+            scores[:, states.columns[child]] -= scores[:, states.columns[child]].max(axis=1, keepdims=True)
+        inputs = Inputs(layout, np.c_[scores, np.ones(len(scores))], odds, parts, crowd)
+        return Problem(
+            states, inputs, scenes.actions, scenes.activities, scenes.pair_links, self._fixed(scenes)
+        )
+
+    def _fixed(self, scenes: Scenes) -> Array | None:
+        """The graph of one of the paper's comparisons."""
+        layout, graph, distance = scenes.layout, self.settings.graph, scenes.bodies.distance
+        if graph == "latent":
+            return None
+        edges = distance < self.settings.reach if graph == "near" else np.zeros(len(distance), bool)
+        if graph == "tree":
+            order = np.argsort(distance)
+            edges[order] = spanning(len(layout.frame), layout.first[order], layout.second[order])
+        return edges
+
+    def _learn(self, problem: Problem, progress: Progress) -> tuple[Weights, Array]:
+        rates = change_rates(self.states_, problem.layout, problem.actions, problem.activities)
+        return learn(problem, self.settings, progress), rates
+
+    def _hold_out(self, problem: Problem, folds: Array, progress: Progress) -> Result:
+        results, places, count = [], [], folds.max() + 1
+        for fold in range(count):
+            report = part(progress, fold / count, (fold + 1) / count)
+            learned = self._learn(problem.take(np.flatnonzero(folds != fold)), part(report, 0, 0.5))
+            frames = np.flatnonzero(folds == fold)
+            _, rows, pairs = problem.layout.take(frames)
+            result = infer(problem.take(frames).hidden(), *learned, self.settings, part(report, 0.5, 1))
+            results.append(result._replace(groups=rows[result.groups]))
+            places.append((frames, frames, rows, rows, pairs, pairs, rows))
+        fields = zip(zip(*results, strict=True), zip(*places, strict=True), strict=True)
+        return Result(*(np.concatenate(parts)[np.argsort(np.concatenate(where))] for parts, where in fields))
+
+    def save(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """What was learned, as plain JSON values and named arrays."""
+        arrays = {
+            "rates": self.rates_,
+            "actions": self.states_.actions,
+            "activities": self.states_.activities,
+        }
+        arrays |= {f"weights.{k}": v for k, v in self.weights_._asdict().items()}
+        closeness = Cues([self.closeness_.expansion], self.closeness_.weights)
+        for name, cues in (("cues", self.cues_), ("facing", self.facing_), ("closeness", closeness)):
+            if cues:
+                arrays[name] = cues.weights
+                for number, expansion in enumerate(cues.expansions):
+                    arrays |= {f"{name}.{number}.{k}": v for k, v in expansion._asdict().items()}
+        values = {"version": VERSION, "settings": asdict(self.settings), "extras": self.extras_}
+        return values | {"scored": self.states_.scored}, arrays
+
+    @classmethod
+    def load(cls, tiers: Tiers, values: dict[str, Any], arrays: dict[str, Array]) -> Self:
+        """The model that `save` described. The rules in `tiers` may have changed since."""
+        if values["version"] != VERSION:
+            raise KinegraphError(
+                "The group model was trained by another version of Kinegraph. Train it again."
+            )
+
+        def expansion(name: str, number: int) -> Expansion:
+            return Expansion(*(arrays[f"{name}.{number}.{field}"] for field in Expansion._fields))
+
+        def cues(name: str) -> Cues:
+            return Cues(
+                [expansion(name, number) for number in range(1 + len(values["extras"]))], arrays[name]
+            )
+
+        model = cls(tiers, Settings(**values["settings"]))
+        model.states_, model.extras_, model.held_out_ = (
+            States(tiers, values["scored"]),
+            values["extras"],
+            None,
+        )
+        model.cues_, model.facing_ = cues("cues"), cues("facing") if "facing" in arrays else None
+        model.closeness_, model.rates_ = (
+            Closeness(expansion("closeness", 0), arrays["closeness"]),
+            arrays["rates"],
+        )
+        root, person, context, pair, geometry = (arrays[f"weights.{field}"] for field in Weights._fields)
+        y = _nearest(model.states_.activities, arrays["activities"])
+        h = (
+            _nearest(model.states_.actions, arrays["actions"])
+            if model.settings.paper
+            else np.arange(len(person))
+        )
+        model.weights_ = Weights(root[y], person[h], context[y][:, h], pair[np.ix_(y, h, h)], geometry)
+        return model
+
+
+def _nearest(states: Array, known: Array) -> Array:
+    """For each of `states`, the one of `known` that shares most labels with it."""
+    nearest: Array = (states[:, None] == known).sum(axis=2).argmax(axis=1)
+    return nearest
+
+
+def _folds(scenes: Scenes, wanted: Array, units: Array | None) -> Array:
+    """(frames,): at most `FOLDS` folds of whole `units`, each with labels, and alike in their labels.
+
+    The units are by default the recordings, or blocks of time where only one has labels.
+    """
+    counts = scenes.layout.frame_mean(wanted)
+    labelled = counts.any(axis=1)
+    labelled[scenes.frame[scenes.layout.first[scenes.pair_links != 0]]] = True
+    for candidate in ([] if units is None else [units]) + [scenes.recording]:
+        if len(np.unique(candidate[labelled])) > 1:
+            units = candidate
+            break
+    else:
+        units = np.maximum(np.cumsum(labelled) - 1, 0) * FOLDS // max(labelled.sum(), 1)
+    assert units is not None
+    units = np.unique(units, return_inverse=True)[1]
+    totals = sums(units, np.c_[np.full(len(units), 1e-9), counts][:, ::-1], units.max() + 1)
+    taught = np.unique(units[labelled])
+    folds = np.zeros(len(totals), int)
+    folds[taught[np.argsort(totals[taught].argmax(axis=1), kind="stable")]] = np.arange(len(taught)) % FOLDS
+    return folds[units]
