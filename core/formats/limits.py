@@ -19,3 +19,6 @@ SECONDS = 1e8
 """The latest time of a label: over three years."""
 CROWD = 500
 """People with a group in one frame."""
+TIERS = 1_000
+LABELS = 20_000
+"""In a project."""

@@ -1,0 +1,101 @@
+"""Turning files into one edit of a project."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.formats.draft import Draft
+from kinegraph.core.formats.options import TIME_UNITS, ImportOptions
+from kinegraph.core.formats.parsing import MEDIA, Parsed, parse_all, search
+from kinegraph.core.formats.place_figures import PictureIndex, place_figures
+from kinegraph.core.formats.place_media import KnownMedia, place_media
+from kinegraph.core.formats.place_scheme import place_scheme, settle_facing
+from kinegraph.core.formats.place_spans import place_spans
+from kinegraph.core.formats.source import BadFile
+from kinegraph.core.progress import Progress, part, silent
+from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.records import NOBODY
+from kinegraph.core.project.store import Project
+
+_ORDER = ("scheme", "pictures", "channels", "people", "segments")
+
+
+class Imported(NamedTuple):
+    edit: Edit
+    """Empty if the project has it all already."""
+    notes: list[str]
+    """What was assumed or left out."""
+    recordings: list[int]
+    """Those that the files concern."""
+
+
+def plan_import(
+    project: Project,
+    paths: Sequence[Path],
+    options: ImportOptions = ImportOptions(),  # noqa: B008 (it is frozen)
+    progress: Progress = silent,
+) -> Imported:
+    """Read files and folders, and return the edit that adds them. The project is not changed."""
+    _check(options)
+    files = search(paths, options)
+    draft = Draft(project, options)
+    known = KnownMedia(draft)
+    earlier = {path: media[0].options for path, media in known.at.items()}
+    results = parse_all(files, options, earlier, part(progress, 0, 0.85))
+    parsed = [file for file in results if file]
+    if not parsed:
+        raise BadFile(Path(paths[0]) if paths else project.path, "there is nothing here that can be imported")
+    parsed.sort(key=lambda file: (_ORDER.index(file.format.holds), file.format.name == "image"))
+    _place(draft, parsed, known, part(progress, 0.85, 1))
+    used = {path for file in parsed for path in file.contents.used}
+    for file, result in zip(files, results, strict=True):
+        if not result and file.path not in used:
+            draft.notes.append((file.path, "it was passed over, as its format is not known"))
+    title = f"Import {Path(paths[0]).absolute().name}" if len(paths) == 1 else f"Import {len(parsed):,} files"
+    return Imported(draft.edit(title), _gathered(draft.notes), list(draft.touched))
+
+
+def _check(options: ImportOptions) -> None:
+    if options.rate is not None and not (math.isfinite(options.rate) and 1e-6 <= options.rate <= 1e5):
+        raise KinegraphError(
+            f"The rate is {options.rate:g}. It must be above 0 and at most 100,000 frames a second."
+        )
+    if options.time_unit not in (None, "frames", *TIME_UNITS):
+        raise KinegraphError(
+            f"There is no time unit {options.time_unit!r}. Choose from {', '.join(TIME_UNITS)}, frames."
+        )
+
+
+def _place(draft: Draft, parsed: list[Parsed], known: KnownMedia, progress: Progress) -> None:
+    pictures = None
+    for done, file in enumerate(parsed):
+        progress(done / len(parsed), f"Adding {file.path.name}")
+        draft.path, contents, holds = file.path, file.contents, file.format.holds
+        for note in contents.notes:
+            draft.note(note)
+        own = place_media(draft, file, known) if holds in MEDIA else NOBODY
+        if own and not contents.spans:
+            continue
+        labels = place_scheme(draft, contents, overriding=holds == "scheme")
+        if contents.figures:
+            pictures = pictures or PictureIndex(draft)
+            place_figures(draft, contents, labels, pictures, create=file.format.name == "people")
+        if contents.spans or holds == "segments":
+            place_spans(draft, contents, labels, own)
+        if holds != "scheme" and not (contents.spans or contents.figures):
+            draft.note("it has no labels")
+    settle_facing(draft)
+
+
+def _gathered(notes: list[tuple[Path, str]]) -> list[str]:
+    """A note that many files share is given once."""
+    files: dict[str, dict[Path, None]] = defaultdict(dict)
+    for path, text in notes:
+        files[text][path] = None
+    return [
+        f"{next(iter(paths)).name}{f' and {len(paths) - 1:,} more' * (len(paths) > 1)}: {text}."
+        for text, paths in files.items()
+    ]

@@ -1,0 +1,133 @@
+"""The people table: a row for each person in each frame."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from kinegraph.core.formats import limits
+from kinegraph.core.formats.contents import Contents, Figure, Shot, TierSpec
+from kinegraph.core.formats.options import ImportOptions
+from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing
+from kinegraph.core.formats.sheet import Sheet, key, written
+from kinegraph.core.formats.source import Source
+from kinegraph.core.project.scheme import FACING
+
+ACTIVITY = "activity"
+"""The scene tier of the formats that hold people."""
+_BOX = ("x", "y", "width", "height")
+_NEEDED = ("frame", "person", *_BOX)
+_FIXED = ("scene", *_NEEDED, GROUP, PREDICTED)
+
+
+def recognises(source: Source) -> bool:
+    return Sheet.of(source).header(*_NEEDED) is not None
+
+
+def modelled(cell: str, name: str) -> bool:
+    """Whether a list of what a model filled, as in the column `predicted`, has this name."""
+    return (
+        bool(cell)
+        and bool(re.search(rf"(^|[;,| ]){re.escape(name)}($|[;,| ])", cell, re.IGNORECASE))
+        and (";" not in cell or f";{name};".casefold() in re.sub(r"\s*;\s*", ";", f";{cell};").casefold())
+    )
+
+
+def read(source: Source, options: ImportOptions) -> Contents:
+    table = Sheet.of(source).columns(*_NEEDED)
+    restyled = table.typed["frame"] != "frame"
+    tiers = {
+        name: name if name in (ACTIVITY, FACING) else typed.lower() if restyled else typed
+        for name, typed in table.typed.items()
+        if name not in _FIXED
+    }
+    frames = table.numbers("frame")
+    if (bad := (frames < 0) | (frames % 1 != 0) | (frames > limits.FRAMES)).any():
+        raise source.error(
+            f"frame is a whole number from 0 to {limits.FRAMES:,}", table.lines[int(bad.argmax())]
+        )
+    boxes = np.column_stack([table.numbers(name, needed=False) for name in _BOX])
+    blank = np.isnan(boxes)
+    if (partly := blank.any(axis=1) & ~blank.all(axis=1)).any():
+        raise source.error("a box needs all of x, y, width and height", table.lines[int(partly.argmax())])
+    predicted = table.text(PREDICTED)
+    contents = Contents(tiers=[TierSpec(ACTIVITY, owner="scene")], notes=table.sheet.notes)
+    if any(predicted):
+        contents.notes.append("values that a model filled were left out")
+
+    def own(name: str) -> list[str]:
+        guessed = {cell for cell in set(predicted) if modelled(cell, table.typed.get(name, name))}
+        return [
+            "" if cell in guessed else value for value, cell in zip(table.text(name), predicted, strict=True)
+        ]
+
+    said = list(zip(*map(own, tiers), strict=True)) or [()] * len(frames)
+    labels = {
+        row: tuple(pair for pair in zip(tiers.values(), row, strict=True) if pair[1]) for row in set(said)
+    }
+    contents.figures = [
+        Figure(
+            Shot(scene, frame),
+            person if person or not boxless else None,
+            None if boxless else tuple(box),
+            labels[row],
+            group,
+            None,
+            line,
+        )
+        for scene, frame, person, box, boxless, row, group, line in zip(
+            table.text("scene", needed="scene" in table.typed),
+            frames.astype(int).tolist(),
+            table.text("person"),
+            boxes.tolist(),
+            blank[:, 0].tolist(),
+            said,
+            own(GROUP),
+            table.lines,
+            strict=True,
+        )
+    ]
+    return contents
+
+
+def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
+    tiers: dict[str, list[str]] = {"person": [], "scene": []}
+    taken = set(_FIXED)
+    for tier in outgoing.scheme.tiers.values():
+        if key(tier.name) in taken:
+            outgoing.notes.append(f"The tier {tier.name} has the name of another column, and was left out.")
+        else:
+            tiers[tier.owner].append(tier.name)
+            taken.add(key(tier.name))
+    columns = [*tiers["person"], GROUP, *tiers["scene"]]
+    rows: list[list[str | float]] = [["scene", *_NEEDED, *columns, *[PREDICTED] * outgoing.predicted]]
+    for data in outgoing:
+        for said in outgoing.people(data):
+            values = said.labels | {GROUP: said.group}
+            guessed = [";".join(name for name in columns if name in said.predicted)] * outgoing.predicted
+            rows.append(
+                [
+                    data.name,
+                    said.frame,
+                    said.person,
+                    *said.box,
+                    *(values.get(name, "") for name in columns),
+                    *guessed,
+                ]
+            )
+    note_unboxed(outgoing)
+    outgoing.left_out("point events", "notes", "recipients", "raters")
+    yield "people", written(rows, outgoing.delimiter)
+
+
+def note_unboxed(outgoing: Outgoing) -> None:
+    """For the formats that hold labels only where there is a box."""
+    if unboxed := [
+        data.name
+        for data in outgoing.recordings
+        if any(key.person not in data.tracked if key.person else not data.tracked for key in data.lanes)
+    ]:
+        names = ", ".join(unboxed[:5]) + ", ..." * (len(unboxed) > 5)
+        outgoing.notes.append(
+            f"Labels that go with no box were left out, in {names}. The segments table holds them."
+        )
