@@ -1,0 +1,209 @@
+"""Signals of a skeleton that stay the same when it is moved, turned or given in other units."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kinegraph.core.arrays import Array
+from kinegraph.core.channels import Channels
+from kinegraph.core.features.motion_steps import Clock, Steps, bridged, picked
+from kinegraph.core.features.motion_windows import MEAN, RICH, TREND, Block, principal_axes
+
+_MOST_JOINTS = 20
+_COMPONENTS = 10
+_LEVEL = np.cos(np.radians(20))
+_CHUNK = 8192
+
+
+class Body(NamedTuple):
+    """What training found out about the skeleton. It needs no names of body parts and no list of bones."""
+
+    joints: list[str]
+    axes: list[int]
+    """The order in which to take the coordinates. In 3D, the last is the vertical."""
+    lengths: Array
+    """(J, J): the usual distances between joints."""
+    heights: Array
+    """(J,): weights whose sum over the joints points up a standing body. Zeros if it ever lies down."""
+    sides: Array
+    """(J,): weights whose sum over the joints points across the body, with a length of about 1."""
+    centre: Array
+    """(P,): the mean of the pose and the distances."""
+    components: Array
+    """(P, components)"""
+    lossy: Array
+    """The joints that are sometimes lost."""
+
+    @staticmethod
+    def fit(recordings: Sequence[Channels]) -> "Body | None":
+        """None if the recordings have no skeleton."""
+        bodies = [channels for channels in recordings if channels.joints]
+        if not bodies:
+            return None
+        dims = Counter(len(axes) for one in bodies for axes in one.joints.values()).most_common(1)[0][0]
+        counts = Counter(name for one in bodies for name, axes in one.joints.items() if len(axes) == dims)
+        names = [name for name, count in counts.items() if 2 * count >= max(counts.values())]
+        samples = [_positions(one, names, list(range(dims)), 1 + len(one.time) // 400) for one in bodies]
+        seen = np.mean([np.isfinite(sample).all(2).mean(0) for sample in samples], axis=0)
+        usable = np.flatnonzero(seen >= max(0.2 * seen.max(), 1e-9))
+        if len(usable) < 3:
+            return None
+        samples = [sample[:, usable] for sample in samples if np.isfinite(sample[:, usable]).any()]
+        lengths = _usual_lengths(samples)
+        kept = _spread_out(lengths)
+        lengths, none = lengths[np.ix_(kept, kept)], np.zeros(len(kept), np.float32)
+        lossy = np.flatnonzero(seen[usable[kept]] < 0.995)
+        body = Body(
+            [names[j] for j in usable[kept]], list(range(dims)), lengths, none, none, none, none, lossy
+        )
+        shapes = [body._shape(sample[:, kept])[0] for sample in samples]
+        if dims == 3:
+            up = int(np.argmax(sum(shape.mean(0).var(0) for shape in shapes)))
+            body = body._replace(axes=[(up + 1) % 3, (up + 2) % 3, up])
+            shapes = [shape[..., body.axes] for shape in shapes]
+            body = body._replace(heights=_heights(shapes), sides=_sides(np.vstack(shapes)))
+        pooled = np.vstack(shapes)
+        pooled = pooled[:: 1 + len(pooled) // 4000]
+        rows = np.hstack([_pose(pooled, body._heading(pooled)), _distances(pooled)])
+        return body._replace(centre=rows.mean(0), components=principal_axes(rows - rows.mean(0), _COMPONENTS))
+
+    def blocks(self, channels: Channels, clock: Clock) -> list[Block]:
+        steps = Steps.of(_positions(channels, self.joints, self.axes).reshape(len(channels.time), -1), clock)
+        count, dims = len(steps.mean), len(self.axes)
+        shape, place = self._shape(steps.mean.reshape(count, -1, dims))
+        if self.heights.any() and (up := _long_axis(shape, self.heights))[2] < _LEVEL:
+            level = _levelling(up)
+            shape, place = shape @ level, place @ level
+        heading = self._heading(shape)
+        pose, reduced = _pose(shape, heading), []
+        for first in range(0, count, _CHUNK):
+            now = slice(first, first + _CHUNK)
+            reduced.append((np.hstack([pose[now], _distances(shape[now])]) - self.centre) @ self.components)
+        ground, usual = _ground(place), heading.mean().conj()
+        speed = np.gradient(np.pad(ground, 1, "edge"))[1:-1] * heading.conj()
+        turn = (heading * np.r_[heading[0], heading[:-1]].conj()).imag
+        planar = [part for z in (speed, heading * usual, ground * usual) for part in (z.real, z.imag)]
+        return [
+            Block(np.column_stack([np.vstack(reduced), *planar, place[:, -1], turn]), RICH),
+            Block(pose, [(MEAN, -1, 1), (TREND, -3, 3)]),
+            Block(bridged(steps.present[:, dims * self.lossy]), [(MEAN, -2, 2), (MEAN, -7, 7)]),
+        ]
+
+    def _shape(self, positions: Array) -> tuple[Array, Array]:
+        """The joints about their centre (T, J, dims), and the centre about its median, in the body's own size.
+
+        A lost joint moves with the body between sightings. One that is never seen is put on its neighbour.
+        """
+        count, joints, _ = positions.shape
+        seen = np.isfinite(positions).all(2).mean(0)
+        anchor = positions[:, np.argmax(seen - 0.01 * self.lengths.mean(0))]
+        place = bridged(anchor)
+        shape = bridged((positions - place[:, None]).reshape(count, -1)).reshape(positions.shape)
+        apart = self.lengths + np.where(seen > 0, 0, 1e6)
+        lost = np.flatnonzero(seen == 0)
+        shape[:, lost] = shape[:, apart[lost].argmin(1)]
+        nearest = (apart + 1e3 * np.eye(joints)).argmin(1)
+        some, present = shape[:: 1 + count // 2000], seen > 0
+        bones = np.median(np.linalg.norm(some - some[:, nearest], axis=2), axis=0)[present].sum()
+        size = np.float32(bones / self.lengths[np.arange(joints), nearest][present].sum() if bones > 0 else 1)
+        middle = np.einsum("tjd->td", shape) / joints
+        shape -= middle[:, None]
+        shape /= size
+        place += middle
+        return shape, (place - np.median(place, axis=0)) / size
+
+    def _heading(self, shape: Array) -> Array:
+        """(T,) complex: the direction across the body, shrinking as that nears the vertical. 1 in 2D."""
+        if not self.sides.any():
+            return np.ones(len(shape), np.complex64)
+        across = _ground(self.sides @ shape)
+        heading: Array = across / np.maximum(np.abs(across), 0.3)
+        return heading
+
+
+def _positions(channels: Channels, joints: list[str], axes: list[int], stride: int = 1) -> Array:
+    columns = [channels.joints.get(name, ()) for name in joints]
+    flat = [own[axis] if len(own) == len(axes) else -1 for own in columns for axis in axes]
+    return picked(channels.values[::stride], flat).reshape(-1, len(joints), len(axes))
+
+
+def _usual_lengths(samples: list[Array]) -> Array:
+    """(J, J): the mean distances between joints, as multiples of their mean."""
+    totals, counts = np.zeros((2, samples[0].shape[1], samples[0].shape[1]))
+    for sample in samples:
+        some = sample[:: 1 + len(sample) // 40]
+        distances = np.linalg.norm(some[:, :, None] - some[:, None], axis=3)
+        seen = np.isfinite(distances)
+        totals += np.nansum(distances, 0) / (np.nansum(distances) / max(seen.sum(), 1) + 1e-30)
+        counts += seen.sum(0)
+    lengths: Array = np.divide(totals, counts, out=np.ones_like(totals), where=counts > 0) + 1e-6
+    return lengths
+
+
+def _spread_out(lengths: Array) -> Array:
+    """Up to `_MOST_JOINTS` joints, each the furthest from those before it, so that fingers do not crowd in."""
+    chosen = [int(lengths.sum(0).argmin())]
+    while len(chosen) < min(len(lengths), _MOST_JOINTS):
+        gaps = lengths[chosen].min(0)
+        gaps[chosen] = -1
+        chosen.append(int(gaps.argmax()))
+    return np.sort(chosen)
+
+
+def _ground(points: Array) -> Array:
+    """The first two coordinates as complex numbers."""
+    found: Array = points[..., 0] + np.complex64(1j) * points[..., 1]
+    return found
+
+
+def _pose(shape: Array, heading: Array) -> Array:
+    turned = _ground(shape) * heading.conj()[:, None]
+    return np.hstack([turned.real, turned.imag, shape[..., 2:].reshape(len(shape), -1)])
+
+
+def _distances(shape: Array) -> Array:
+    one, other = np.triu_indices(shape.shape[1], 1)
+    coordinates = np.ascontiguousarray(shape.T)
+    found: Array = np.sqrt(((coordinates[:, one] - coordinates[:, other]) ** 2).sum(0)).T
+    return found
+
+
+def _sides(shapes: Array) -> Array:
+    """Begin with the pair of joints whose level distance is steadiest, such as the shoulders, and add the rest."""
+    ground = _ground(shapes[:: 1 + len(shapes) // 2000])
+    one, other = np.triu_indices(ground.shape[1], 1)
+    widths = np.abs(ground[:, one] - ground[:, other])
+    best = np.argmax(widths.mean(0) / (widths.std(0) + 0.02))
+    across = ground[:, one[best]] - ground[:, other[best]]
+    sideways = (ground * (across / (np.abs(across) + 1e-9)).conj()[:, None]).real
+    precision = 1 / (sideways.var(0) + 1e-3)
+    offsets = sideways.mean(0) - np.average(sideways.mean(0), weights=precision)
+    weights: Array = offsets * precision / (offsets**2 @ precision + 1e-9)
+    return weights.astype(np.float32)
+
+
+def _heights(shapes: list[Array]) -> Array:
+    """A body that was always on its feet in training can be stood up again in a recording that is tilted."""
+    pooled = np.vstack(shapes)
+    heights: Array = pooled[..., 2].mean(0)
+    spines = heights @ pooled
+    upright = np.mean(spines[:, 2] > 0.5 * np.linalg.norm(spines, axis=1)) > 0.98
+    return heights * (upright and all(_long_axis(shape, heights)[2] > _LEVEL for shape in shapes))
+
+
+def _long_axis(shape: Array, heights: Array) -> Array:
+    """The direction of the body when it is at its straightest."""
+    spines = heights @ shape[:: 1 + len(shape) // 2000]
+    lengths = np.linalg.norm(spines, axis=1)
+    up = spines[lengths >= np.median(lengths)].mean(0) + np.array([0, 0, 1e-9])
+    unit: Array = up / np.linalg.norm(up)
+    return unit
+
+
+def _levelling(up: Array) -> Array:
+    """(3, 3): a rotation, applied on the right, that takes `up` to the last axis."""
+    first = np.cross(up, np.eye(3)[np.abs(up).argmin()])
+    first /= np.linalg.norm(first)
+    return np.column_stack([first, np.cross(up, first), up]).astype(np.float32)

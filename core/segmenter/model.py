@@ -1,0 +1,259 @@
+"""A trained multi-task CRF: how it is fitted by each method, and how it labels a sequence."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from kinegraph.core.arrays import Array
+from kinegraph.core.progress import Progress, part, silent
+from kinegraph.core.segmenter.blend import Blend
+from kinegraph.core.segmenter.coder import UNIT, Coder
+from kinegraph.core.segmenter.cues import REACH, Cues, Judge, Stage, fair_labels, fit_cues, in_parallel
+from kinegraph.core.segmenter.examples import Corpus, Example, Table
+from kinegraph.core.segmenter.inference import decode, settle, sweeps
+from kinegraph.core.segmenter.learning import Batch, Objective, Weights, learn
+from kinegraph.core.segmenter.network import Network
+from kinegraph.core.segmenter.potentials import Potentials
+from kinegraph.core.segmenter.states import Columns, StateSpace
+from kinegraph.core.segmenter.trees import Forest
+from kinegraph.core.structure import UNKNOWN
+
+Method = Literal["default", "paper"]
+
+_CUE_WEIGHT = np.float32(0.4)
+"""Windows overlap, so the cues of one step are far from a whole new observation."""
+_NEVER = -30.0
+"""The score of a label that is newer than the model, which only the user's word can bring about."""
+_CHUNK = 12_000
+_MARGIN = 2 * REACH
+_NEAR = 8
+"""The steps to each side of a labelled stretch over which chains are run in training."""
+_PAPER_PRIORS = (0.05, 3.0)
+_PAPER_ITERATIONS = 80
+
+
+class Labelling(NamedTuple):
+    labels: Array
+    """(T, K), with `ABSENT` where a child tier does not apply."""
+    probabilities: Array
+    """(T, L), calibrated. A child tier's sum to the probability of its parent label."""
+    confidence: Array
+    """(T,): the probability that every tier is right."""
+
+
+class Linear(NamedTuple):
+    """The paper's cues."""
+
+    coder: Coder
+    weights: Array
+    bias: Array
+
+
+class Calibration(NamedTuple):
+    """A chain is too sure of itself. These blends, learned on held-out steps, make its marginals honest."""
+
+    tiers: Blend
+    joint: Blend
+
+    @staticmethod
+    def fit(space: StateSpace, found: Labelling, cues: Array, truth: Array, worth: Array) -> "Calibration":
+        columns, opinions = space.columns, _opinions(space.columns, found.probabilities, cues)
+        tiers = Blend.fit(opinions, truth, columns, (0.35, 0.45), worth)
+        odds = _odds(columns, tiers(opinions, columns), found.labels)
+        whole = (truth != UNKNOWN).all(1)
+        wrong = np.where(whole, (found.labels != truth).any(1), UNKNOWN)[:, None]
+        return Calibration(
+            tiers, Blend.fit([odds], wrong, Columns([2]), [1.0], worth.max(keepdims=True) * whole.any())
+        )
+
+    def __call__(self, space: StateSpace, found: Labelling, cues: Array, known: Array) -> Labelling:
+        columns = space.columns
+        blended = self.tiers(_opinions(columns, found.probabilities, cues), columns)
+        possible = ~space.barred(known) & (columns.one_hot(known) @ space.forbidden == 0)
+        probabilities = columns.normalised(blended * possible + 1e-20)
+        confidence = self.joint([_odds(columns, probabilities, found.labels)], Columns([2]))[:, 0]
+        for tier in (tier for family in space.structure.families() for tier in family[1:]):
+            parent, label = space.structure.parents[tier]
+            probabilities[:, columns.tier_of == tier] *= probabilities[:, [columns.first[parent] + label]]
+        return Labelling(found.labels, probabilities, np.where((known != UNKNOWN).all(1), 1, confidence))
+
+
+class Trained(NamedTuple):
+    sizes: list[int]
+    cues: Cues | Linear
+    potentials: Potentials
+    calibration: Calibration
+
+    def label(
+        self,
+        space: StateSpace,
+        x: Table,
+        known: Array,
+        progress: Progress = silent,
+        rows: Array | None = None,
+        source: Array | None = None,
+    ) -> Labelling:
+        """Infer the labels around those that are `known` (T, K), a chunk at a time.
+
+        Step t reads row `rows[t]` of `x`. If the scheme has changed since training, `source` (L,) gives the
+        column that each of `space` had then, or -1.
+        """
+        old, new = Columns(self.sizes), space.columns
+        rows = np.arange(len(known)) if rows is None else rows
+        source = np.arange(old.count) if source is None else source
+        potentials, tiers = self.potentials.moved(old, new, source), self.calibration.tiers
+        calibration = self.calibration._replace(tiers=Blend(tiers.weights[:, source], tiers.bias[source]))
+        known, parts = space.reconciled(known), []
+        for first in range(0, len(known), _CHUNK):
+            progress(first / len(known), "Predicting")
+            span = slice(max(0, first - _MARGIN), first + _CHUNK + _MARGIN)
+            wanted = np.arange(rows[span][0], rows[span][-1] + 1)
+            scores = _scores(self.cues, x, wanted, old)[rows[span] - wanted[0]]
+            scores = np.where(source >= 0, scores[:, source], scores.min() + np.float32(_NEVER))
+            found = _infer(space, potentials, scores, None, known[span], isinstance(self.cues, Linear))
+            whole = calibration(space, found, scores, known[span])
+            parts.append([array[first - span.start :][:_CHUNK] for array in whole])
+        return Labelling(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+TYPES = (Trained, Linear, Calibration, Cues, Stage, Judge, Network, Forest, Blend, Coder, Potentials)
+"""All that a `Trained` is made of."""
+
+
+def fit(
+    space: StateSpace,
+    examples: Sequence[Example],
+    method: Method = "default",
+    progress: Progress = silent,
+    previous: Trained | None = None,
+) -> tuple[Trained, list[Labelling]]:
+    """A model, and what it said of each example's labelled steps while their fold was held out.
+
+    The list is empty if nothing could be held out. `previous` is a warm start, and must have had the same
+    features, labels and folds, but for small edits.
+    """
+    examples = [example._replace(labels=space.reconciled(example.labels)) for example in examples]
+    corpus, columns = Corpus(examples, REACH), space.columns
+    near = np.flatnonzero(corpus.distance < _NEAR)
+    with threadpool_limits(1):
+        if method == "paper":
+            cues, potentials, scores = _fit_paper(space, corpus, near, part(progress, 0, 0.9))
+        else:
+            earlier = previous.cues if previous and isinstance(previous.cues, Cues) else None
+            cues, potentials, scores = _fit_default(space, corpus, near, part(progress, 0, 0.9), earlier)
+        found = _held_out(space, corpus, near, potentials, scores, method == "paper", part(progress, 0.9, 1))
+        fair = fair_labels(corpus, columns)[0]
+        calibration = Calibration.fit(space, found, scores, fair[near], corpus.segments(fair))
+        kept = corpus.distance[near] == 0
+        found = calibration(
+            space,
+            Labelling(*(a[kept] for a in found)),
+            scores[kept],
+            np.full_like(found.labels[kept], UNKNOWN),
+        )
+    spread = [corpus.spread(corpus.labelled, *pair) for pair in zip(found, (UNKNOWN, 0, 0), strict=True)]
+    held_out = list(map(Labelling, *spread)) if corpus.folds > 1 else []
+    return Trained(list(space.structure.sizes), cues, potentials[-1], calibration), held_out
+
+
+def _fit_default(
+    space: StateSpace, corpus: Corpus, near: Array, progress: Progress, previous: Cues | None
+) -> tuple[Cues | Linear, list[Potentials], Array]:
+    """The cues, the potentials without each fold and then with all, and held-out scores for the `near` steps."""
+    cues, held = fit_cues(corpus, space.columns, progress, previous)
+    potentials = in_parallel(lambda f: Potentials.counted(space, *corpus.moves(f)), range(corpus.folds + 1))
+    return cues, potentials, _weighed(held[near])
+
+
+def _fit_paper(
+    space: StateSpace, corpus: Corpus, near: Array, progress: Progress
+) -> tuple[Cues | Linear, list[Potentials], Array]:
+    """As `_fit_default`, with linear cues that are learned together with the potentials."""
+    some = corpus.labelled[:: 1 + len(corpus.labelled) // 4000]
+    coder = Coder.fit(np.vstack([table[rows] for table, rows in corpus.features(some)]))
+    batches: list[tuple[int, Array, Batch]] = []
+    for fold in range(corpus.folds):
+        own = near[corpus.fold[near] == fold]
+        for steps in np.array_split(own, 1 + len(own) // _CHUNK):
+            progress(0, "Learning the weights")
+            x = np.vstack([coder(table[rows]) for table, rows in corpus.features(steps)]) / np.float32(UNIT)
+            batches.append((fold, steps, Batch(x, corpus.labels[steps], corpus.starts(steps))))
+    shares = np.zeros(corpus.folds + 1)
+
+    def without(fold: int) -> Weights:
+        def report(done: float, doing: str) -> None:
+            shares[fold] = done
+            progress(float(shares.mean()), doing)
+
+        kept = [batch for own, _, batch in batches if own != fold or corpus.folds == 1]
+        return learn(Objective(space, kept, *_PAPER_PRIORS), _PAPER_ITERATIONS, report)
+
+    weights = in_parallel(without, range(corpus.folds + 1))
+    scores = np.zeros((len(near), space.columns.count), np.float32)
+    for fold, steps, batch in batches:
+        scores[np.searchsorted(near, steps)] = weights[fold].scores(batch.x)
+    linear = Linear(coder, (weights[-1].cues / UNIT).astype(np.float32), weights[-1].bias.astype(np.float32))
+    return linear, [one.potentials for one in weights], scores
+
+
+def _held_out(
+    space: StateSpace,
+    corpus: Corpus,
+    near: Array,
+    potentials: list[Potentials],
+    scores: Array,
+    uniform: bool,
+    progress: Progress,
+) -> Labelling:
+    """The `near` steps, each fold under the potentials that did not see it."""
+    owns = [np.flatnonzero(corpus.fold[near] == fold) for fold in range(corpus.folds)]
+    tasks = [(f, rows) for f, own in enumerate(owns) for rows in np.array_split(own, 1 + len(own) // _CHUNK)]
+
+    def infer(index: int) -> Labelling:
+        progress(index / len(tasks), "Checking on held-out labels")
+        fold, rows = tasks[index]
+        return _infer(space, potentials[fold], scores[rows], corpus.starts(near[rows]), None, uniform)
+
+    order = np.argsort(np.concatenate(owns))
+    return Labelling(
+        *(np.concatenate(a)[order] for a in zip(*in_parallel(infer, range(len(tasks))), strict=True))
+    )
+
+
+def _scores(cues: Cues | Linear, x: Table, rows: Array, columns: Columns) -> Array:
+    if isinstance(cues, Cues):
+        return _weighed(cues(x, rows, columns))
+    scores: Array = cues.coder(x[rows]).astype(np.float32) @ cues.weights + cues.bias
+    return scores
+
+
+def _weighed(probabilities: Array) -> Array:
+    scores: Array = _CUE_WEIGHT * np.log(probabilities + np.float32(1e-4))
+    return scores
+
+
+def _infer(
+    space: StateSpace,
+    potentials: Potentials,
+    scores: Array,
+    starts: Array | None,
+    known: Array | None,
+    uniform: bool,
+) -> Labelling:
+    """A labelling whose probabilities are still the chains' raw marginals."""
+    beliefs = settle(sweeps(space, potentials, scores, starts, known, uniform))
+    return Labelling(
+        decode(space, beliefs, starts, known), beliefs.marginals, np.zeros(len(scores), np.float32)
+    )
+
+
+def _opinions(columns: Columns, marginals: Array, scores: Array) -> list[Array]:
+    return [columns.normalised(marginals + np.float32(1e-9)), columns.softmax(scores / _CUE_WEIGHT)]
+
+
+def _odds(columns: Columns, probabilities: Array, labels: Array) -> Array:
+    """(T, 2): the probability that `labels` are all right if tiers err independently, and its complement."""
+    right = np.where(labels >= 0, np.take_along_axis(probabilities, columns.of(labels), 1), 1).prod(1)
+    return np.column_stack([right, 1 - right]).clip(0).astype(np.float32)
