@@ -82,8 +82,8 @@ class Bodies:
         layout, people = self.layout, self.layout.people
         columns = [self._aspect, self._scale, self._place, self.heading]
         shape = np.c_[self._aspect, self._scale - people.mean(self._scale[:, None], 1.0)[:, 0]]
-        level = people.mean(shape, 1.5)
-        columns += [level[:, 0], np.sqrt(np.maximum(people.mean(shape**2, 1.5) - level**2, 0))]
+        columns += [people.mean(shape, 1.5)[:, 0], people.deviation(shape, 1.5)]
+        columns.append(np.sqrt(people.deviation(np.c_[self.pace[:, :2], self._scale, self._aspect], _WHOLE)))
         columns.append(self._scale - layout.frame_mean(self._scale[:, None])[layout.frame, 0])
         for velocity in (self.velocity(0.4), self.pace, self.velocity(3.0)):
             common = layout.frame_mean(velocity)[layout.frame]
@@ -154,7 +154,7 @@ class Bodies:
             ]
         )
         whole = layout.pairs.mean(now, _WHOLE)
-        drift = np.sqrt(np.maximum(layout.pairs.mean(now[:, :1] ** 2, _WHOLE) - whole[:, :1] ** 2, 0))
+        drift = layout.pairs.deviation(now[:, :1], _WHOLE)
         seen, met = layout.people.count(_WHOLE), layout.pairs.count(_WHOLE)
         shared = met / np.maximum(seen[one], seen[other]), met / np.minimum(seen[one], seen[other])
         walking = whole[:, -1:] * np.c_[whole[:, :14], drift]
@@ -185,7 +185,16 @@ class Bodies:
             columns.append(
                 people.mean(np.c_[np.log1p(total[:, 0]), total[:, 1:] / (total[:, :1] + 0.3)], 2.0)
             )
-        columns.append(np.log(layout.counts[layout.frame]))
+        standing = still[layout.first] * still[layout.second]
+        lines = [
+            np.c_[standing, standing[:, None] * np.c_[np.abs(c), c**2 * np.maximum(same, 0), same]]
+            for c in (looks, looked)
+        ]
+        total = layout.neighbour_sum(*lines)
+        columns.append(total[:, 1:] / (total[:, :1] + 0.1))
+        scene = layout.frame_mean(np.c_[still, (1 - still) * speed])
+        now, whole = (layout.frames.mean(scene, reach)[layout.frame] for reach in (2.0, _WHOLE))
+        columns += [now[:, 0], whole[:, 0], whole[:, 1] / (1.05 - whole[:, 0])]
         return np.column_stack(columns)
 
 

@@ -30,6 +30,10 @@ class Tracks:
         """Each row's mean of `values` (rows, columns) over its track, from `before` seconds back to `after` on."""
         return self._windows(values, before, before if after is None else after)[0]
 
+    def deviation(self, values: Array, reach: float) -> Array:
+        """The standard deviation over the same windows."""
+        return np.sqrt(np.maximum(self.mean(values**2, reach) - self.mean(values, reach) ** 2, 0))
+
     def count(self, reach: float) -> Array:
         """(rows,): how many rows of its track lie within `reach` seconds of each row."""
         return self._windows(np.zeros((len(self.order), 0)), reach, reach)[1]

@@ -17,9 +17,10 @@ from kinegraph.core.progress import Progress
 
 _PAIRS = 12_000
 _RANDOM = 120
-_PENALTY = 2.0
+_PENALTY = 1.0
 _CHUNK = 20_000
-POW = [0.5]
+_WARINESS = 0.5
+"""Taken off learned odds, because one false edge joins two whole groups."""
 
 
 class Closeness(NamedTuple):
@@ -60,14 +61,15 @@ def fit_closeness(
         return model, rule
     design, wanted = model.design(features[known]), targets[known] == TOGETHER
     # The frames of one pair say much the same, so a long meeting counts for less than its length.
-    share = layout.pairs.count(np.inf)[known] ** -POW[0] * np.count_nonzero(targets) / len(known)
+    share = layout.pairs.count(np.inf)[known] ** -0.5 * np.count_nonzero(targets) / len(known)
     model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights, 8))
-    odds = np.zeros(len(features))
+    odds, wary = np.zeros(len(features)), _WARINESS * (1 - wanted.mean()) * wanted.any()
     for fold in np.unique(folds):
         progress(fold / (folds.max() + 1), "Learning who stands together")
         seen = (folds[known] != fold) | (not folds.any())
         weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights, 8)
-        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold])
+        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold]) - wary
+    model.weights[-1] -= wary
     return model, odds
 
 

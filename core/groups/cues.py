@@ -12,8 +12,8 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.progress import Progress
 
 _COMPONENTS = 160
-_RANDOM = 300
-_ROWS = 6000
+_RANDOM = 500
+_ROWS = 5000
 _CHUNK = 4096
 _PENALTY = 0.03
 _BALANCES = ((1.0, 1.0), (1.0, 30.0), (30.0, 1.0), (0.1, 0.1))
@@ -103,12 +103,10 @@ def fit_cues(
         progress(done, "Learning what each action looks like")
         rows = spread(np.flatnonzero(target.any(axis=1)), _ROWS)
         wanted = target[rows].astype(np.float32)
-        root = ((wanted @ wanted.mean(axis=0)) ** -BAL[0])[:, None]
-        root /= np.sqrt((root**2).mean())
-        design, members = cues.design(blocks, rows) * root, [folds[rows] == fold for fold in range(count)]
+        design, members = cues.design(blocks, rows), [folds[rows] == fold for fold in range(count)]
         parts = [design[member] for member in members]
         grams = _leave_out([part.T @ part for part in parts])
-        moments = _leave_out([part.T @ (wanted * root)[m] for part, m in zip(parts, members, strict=True)])
+        moments = _leave_out([part.T @ wanted[m] for part, m in zip(parts, members, strict=True)])
         best, chosen = -1.0, np.zeros(0)
         for first, other in _BALANCES if len(blocks) > 1 and count > 1 else _BALANCES[:1]:
             shape = np.r_[np.repeat([first] + [other] * (len(blocks) - 1), widths), 1e-4]
@@ -133,6 +131,3 @@ def _leave_out(sums: list[Array]) -> Array:
     """The total of `sums` without each in turn, and then the whole. A lone one is never left out."""
     total = np.sum(sums, axis=0, dtype=float)
     return np.array([*(total - part * (len(sums) > 1) for part in sums), total])
-
-
-BAL = [0.0]

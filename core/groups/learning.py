@@ -22,12 +22,12 @@ from kinegraph.core.groups.settings import Settings
 from kinegraph.core.progress import Progress
 from kinegraph.core.structure import UNKNOWN
 
-_EFFORT = {"default": (0.01, 120, 8), "paper": (0.1, 600, 60)}
+_EFFORT = {"default": (0.002, 120, 8), "paper": (0.1, 600, 60)}
 """For each method: C, the most frames learned from, and the most steps."""
 _TRUST = 6.0
 """The score of a cue of 1."""
 _ROOT = 1.0
-_CONTEXT = 0.5
+_CONTEXT = 0.8
 _DISAGREEMENT = 1.0
 """What an edge loses when its two people have different labels on a tier."""
 _FIXED = 1e4

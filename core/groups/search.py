@@ -20,6 +20,8 @@ _LONGEST_TRAIL = 6
 _STARTS = 6
 _SMALL = 10
 """In a thorough search, a cluster up to this size also tries each change of one label as a start."""
+_FEW = 100
+"""In a thorough search, a cluster with up to this many labellings starts from each."""
 _BATCH = 40_000
 """Pairs and people searched between two reports of progress."""
 
@@ -173,9 +175,9 @@ def _search_cluster(
 ) -> tuple[float, Array, Array]:
     """The score, actions (n,) and adjacency (n, n). An edge scores pair[h_j, h_k] + near[j, k]."""
     size, states = own.shape
-    favourite, support, choices = np.empty(size, np.int64), np.zeros(states), 0
+    favourite, support, ways = np.empty(size, np.int64), np.zeros(states), 1.0
     for j in range(size):
-        favourite[j] = own[j].argmax()
+        favourite[j], choices = own[j].argmax(), 0
         floor = own[j, favourite[j]] - degree * spread - _TINY
         for a in range(states):
             if own[j, a] < floor:
@@ -183,16 +185,25 @@ def _search_cluster(
             else:
                 support[a] += own[j, a] - floor
                 choices += 1
+        ways *= choices
     h, graph, weight = favourite.copy(), np.zeros((size, size), np.bool_), np.zeros((size, size))
-    load = np.zeros(size, np.int64)
+    load, scratch = np.zeros(size, np.int64), np.empty(states, np.int64)
     best = _climb(own, pair, near, tied, degree, -1, h, graph, load, weight)
     best_h, best_graph = h.copy(), graph.copy()
-    if choices == size:
-        return best, best_h, best_graph
+    every = ways == 1 or (thorough and ways <= _FEW)
     singles = size * states if thorough and size <= _SMALL else 0
-    for start in range(_STARTS + singles):
-        held = -1
-        if start < _STARTS:  # everyone who can takes one popular action
+    start, last = 0, int(ways) * (ways > 1) if every else _STARTS + singles
+    while start < last:
+        held, rest, start = -1, start, start + 1
+        if every:
+            for j in range(size):
+                choices = 0
+                for a in range(states):
+                    if own[j, a] > -np.inf:
+                        scratch[choices] = a
+                        choices += 1
+                h[j], rest = scratch[rest % choices], rest // choices
+        elif rest < _STARTS:  # everyone who can takes one popular action
             a = support.argmax()
             if support[a] <= 0:
                 continue
@@ -200,7 +211,7 @@ def _search_cluster(
             for j in range(size):
                 h[j] = a if own[j, a] > -np.inf else favourite[j]
         else:  # one person changes, and the others answer
-            held, a = (start - _STARTS) // states, (start - _STARTS) % states
+            held, a = (rest - _STARTS) // states % size, (rest - _STARTS) % states
             if own[held, a] == -np.inf or best_h[held] == a:
                 continue
             for j in range(size):
@@ -208,6 +219,7 @@ def _search_cluster(
         score = _climb(own, pair, near, tied, degree, held, h, graph, load, weight)
         if score > best + _TINY:
             best, best_h, best_graph = score, h.copy(), graph.copy()
+            last = last if every else max(last, start + singles)
     return best, best_h, best_graph
 
 

@@ -14,9 +14,8 @@ from kinegraph.core.progress import Progress, part
 from kinegraph.core.segmenter.chain import forward_backward
 from kinegraph.core.structure import UNKNOWN
 
-_MEMORY = 1.0
+_MEMORY = 2.0
 """Seconds of frames that count as one independent look."""
-_AMEM = 1.0
 _EDGE_CHANGES = 0.01
 """How often an edge is expected to come or go, a second."""
 _CERTAIN = 30.0
@@ -35,13 +34,13 @@ def change_rates(states: States, layout: Layout, actions: Array, activities: Arr
     return np.array([*people, rate(layout.frames, activities)])
 
 
-def beliefs(tracks: Tracks, scores: Array, rate: float, memory=None) -> Array:
+def beliefs(tracks: Tracks, scores: Array, rate: float) -> Array:
     """ln p (rows, states) of a chain along each track that has `scores` and changes state `rate` times a second."""
     size, steps = scores.shape[1], tracks.steps
     if size == 1 or not len(scores):
         return np.zeros(scores.shape)
     scores = (scores - scores.max(axis=1, keepdims=True))[tracks.order]
-    weight = np.minimum(np.minimum(steps, np.r_[steps[1:], np.inf]) / (memory or _MEMORY), 1)[:, None]
+    weight = np.minimum(np.minimum(steps, np.r_[steps[1:], np.inf]) / _MEMORY, 1)[:, None]
     tempered = np.where(scores < RULED_OUT / 2, -np.inf, np.maximum(scores * weight, -_CERTAIN))
     kept = np.exp(-rate * np.maximum(steps, 1e-3) * size / (size - 1))
     switch = np.log((1 - kept) / (1 + (size - 1) * kept))
@@ -83,7 +82,7 @@ def smooth(potentials: Potentials, states: States, rates: Array, progress: Progr
     """Pass messages once along the scene's, each person's and each pair's track."""
     layout = potentials.layout
     options = search(potentials, thorough=False, progress=part(progress, 0, 0.7))
-    activity = beliefs(layout.frames, per_person(layout, options.scores), rates[-1], _AMEM)
+    activity = beliefs(layout.frames, per_person(layout, options.scores), rates[-1])
     answer = options.answer(potentials, activity.argmax(axis=1))
     scores = conditional(potentials, answer)
     person = np.zeros(scores.shape)
