@@ -19,6 +19,8 @@ _UPRIGHT = 2.4
 """The height of a whole person's box over its width, for those whom the picture's edge cuts off."""
 _WHOLE = 60.0
 """Seconds either side that stand for a whole track or scene, so that long recordings stay local."""
+_MEETING = 10.0
+"""Seconds either side over which a pair is judged."""
 
 
 class Bodies:
@@ -153,12 +155,10 @@ class Bodies:
                 slower > 0.25,
             ]
         )
-        whole = layout.pairs.mean(now, _WHOLE)
-        drift = layout.pairs.deviation(now[:, :1], _WHOLE)
-        seen, met = layout.people.count(_WHOLE), layout.pairs.count(_WHOLE)
+        lately, drift = layout.pairs.mean(now, _MEETING), layout.pairs.deviation(now[:, :1], _MEETING)
+        seen, met = layout.people.count(_MEETING), layout.pairs.count(_MEETING)
         shared = met / np.maximum(seen[one], seen[other]), met / np.minimum(seen[one], seen[other])
-        walking = whole[:, -1:] * np.c_[whole[:, :14], drift]
-        return np.column_stack([whole, drift, *shared, walking, layout.pairs.mean(now[:, :8], 1.5)]).astype(
+        return np.column_stack([lately, drift, *shared, layout.pairs.mean(now[:, :2], 1.5)]).astype(
             np.float32
         )
 

@@ -16,11 +16,9 @@ from kinegraph.core.groups.search import spanning
 from kinegraph.core.progress import Progress
 
 _PAIRS = 12_000
-_RANDOM = 120
+_RANDOM = 150
 _PENALTY = 1.0
 _CHUNK = 20_000
-_WARINESS = 0.5
-"""Taken off learned odds, because one false edge joins two whole groups."""
 
 
 class Closeness(NamedTuple):
@@ -28,7 +26,7 @@ class Closeness(NamedTuple):
     weights: Array
 
     def __call__(self, features: Array) -> Array:
-        """(pairs,), from the columns of `Bodies.pairs` and any that follow them."""
+        """(pairs,), from the columns of `Bodies.pairs`."""
         chunks = np.array_split(features, 1 + len(features) // _CHUNK)
         return np.concatenate([closeness(chunk) + self.design(chunk) @ self.weights for chunk in chunks])
 
@@ -55,21 +53,20 @@ def fit_closeness(
     rule = closeness(features)
     targets = edge_targets(layout, links, rule)
     known = spread(np.flatnonzero(targets), _PAIRS)
-    expansion = Expansion.fit(features, _RANDOM)
+    expansion = Expansion.fit(features, _RANDOM, sharpness=0.5)
     model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
     if not len(known):
         return model, rule
     design, wanted = model.design(features[known]), targets[known] == TOGETHER
     # The frames of one pair say much the same, so a long meeting counts for less than its length.
     share = layout.pairs.count(np.inf)[known] ** -0.5 * np.count_nonzero(targets) / len(known)
-    model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights, 8))
-    odds, wary = np.zeros(len(features)), _WARINESS * (1 - wanted.mean()) * wanted.any()
+    model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights))
+    odds = np.zeros(len(features))
     for fold in np.unique(folds):
         progress(fold / (folds.max() + 1), "Learning who stands together")
         seen = (folds[known] != fold) | (not folds.any())
-        weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights, 8)
-        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold]) - wary
-    model.weights[-1] -= wary
+        weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights)
+        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold])
     return model, odds
 
 
@@ -78,14 +75,14 @@ def logistic(odds: Array) -> Array:
     return probability
 
 
-def _newton(design: Array, base: Array, wanted: Array, share: Array, weights: Array, steps: int) -> Array:
+def _newton(design: Array, base: Array, wanted: Array, share: Array, weights: Array) -> Array:
     """The MAP weights of p(wanted) = σ(base + design·w), by Newton's method with step halving from `weights`."""
 
     def cost(w: Array) -> float:
         return float(share @ np.logaddexp(0, (base + design @ w) * (1 - 2 * wanted)) + _PENALTY / 2 * (w @ w))
 
     lowest = cost(weights)
-    for _ in range(4 * steps):
+    for _ in range(30):
         p = logistic(base + design @ weights)
         gradient = (share * (p - wanted)).astype(np.float32) @ design + _PENALTY * weights
         scaled = design * np.sqrt(share * p * (1 - p)).astype(np.float32)[:, None]

@@ -35,7 +35,7 @@ class Expansion(NamedTuple):
     offset: Array
 
     @staticmethod
-    def fit(features: Array, random: int = _RANDOM) -> "Expansion":
+    def fit(features: Array, random: int = _RANDOM, sharpness: float = 1.0) -> "Expansion":
         sample = features[spread(np.arange(len(features)), 3000)].astype(float)
         known = np.isfinite(sample)
         count = np.maximum(known.sum(axis=0), 1)
@@ -49,7 +49,7 @@ class Expansion(NamedTuple):
             for _ in range(2):
                 basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
             basis *= np.sqrt(_COMPONENTS / len(centre))
-        mixing = generator.normal(size=(basis.shape[1], random)) / np.sqrt(basis.shape[1])
+        mixing = generator.normal(size=(basis.shape[1], random)) * sharpness / np.sqrt(basis.shape[1])
         tables = centre, gain, basis, mixing, generator.normal(size=random)
         return Expansion(*(table.astype(np.float32) for table in tables))
 

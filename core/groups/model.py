@@ -55,7 +55,7 @@ class GroupActivityModel:
         targets = [wanted[:, columns] for columns in states.columns.values()]
         self.cues_, scores = fit_cues(self._blocks(scenes, facing), targets, rows, part(progress, 0.1, 0.4))
         links = scenes.pair_links * (not self.settings.paper)
-        features = self._pair_features(scenes, facing, scores)
+        features = scenes.bodies.pairs(facing)
         self.closeness_, odds = fit_closeness(
             layout, features, links, rows[layout.first], part(progress, 0.4, 0.5)
         )
@@ -73,7 +73,7 @@ class GroupActivityModel:
         """The inputs to the potentials for `scenes`, with their evidence."""
         facing = self.facing(scenes, part(progress, 0, 0.3))
         scores = self.cues_(self._blocks(scenes, facing), part(progress, 0.3, 0.8))
-        return self._problem(scenes, scores, self.closeness_(self._pair_features(scenes, facing, scores)))
+        return self._problem(scenes, scores, self.closeness_(scenes.bodies.pairs(facing)))
 
     def facing(self, scenes: Scenes, progress: Progress = silent) -> Array:
         """(rows, 2): which way each person faces on the ground. The less is known, the shorter."""
@@ -102,13 +102,6 @@ class GroupActivityModel:
         blank = np.full((len(scenes.frame), 1), np.nan)
         extras = (getattr(scenes, name) for name in self.extras_)
         return [np.hstack(geometry), *(blank if extra is None else extra for extra in extras)]
-
-    def _pair_features(self, scenes: Scenes, facing: Array, scores: Array) -> Array:
-        """Geometry, and how likely the two are to share each label: a queue and a chat keep other distances."""
-        layout = scenes.layout
-        likely = layout.people.mean(scores, 5.0)
-        shared = layout.pairs.mean(likely[layout.first] * likely[layout.second], 5.0)
-        return np.hstack([scenes.bodies.pairs(facing), shared], dtype=np.float32)
 
     def _problem(self, scenes: Scenes, scores: Array, odds: Array) -> Problem:
         layout, states, paper = scenes.layout, self.states_, self.settings.paper
