@@ -56,6 +56,8 @@ FORMATS = {
         Format("scheme", "Scheme file", "scheme", (".toml",), writes=True),
         Format("segments", "Segments table", "segments", TABLES, writes=True),
         Format("people", "People table", "people", TABLES, writes=True),
+        Format("collective", "Collective Activity annotations", "people", (".txt",)),
+        Format("volleyball", "Volleyball annotations", "people", (".txt",)),
         Format("bvh", "BVH", "channels", (".bvh",)),
         Format("table", "Channel table", "channels", TABLES),
         Format("video", "Video", "pictures", VIDEOS),
