@@ -1,5 +1,6 @@
 """The connection to a project file: opening it, transactions, and its failures in plain words."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,6 +67,16 @@ class Database:
                 f"{self.path}: a newer Kinegraph wrote this project (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade Kinegraph to open it."
             )
+
+    def check(self) -> None:
+        """Read every page, and raise `Damaged` unless all are sound."""
+        with self.reading() as sql:
+            if sql.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
+                raise Damaged(f"{self.path}: this project is damaged.")
+
+    @property
+    def writable(self) -> bool:
+        return all(os.access(path, os.W_OK) for path in (self.path, self.path.parent))
 
     def _pragma(self, name: str) -> int:
         return int(self.sql.execute(f"PRAGMA {name}").fetchone()[0])

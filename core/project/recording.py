@@ -171,6 +171,12 @@ class RecordingData:
         end = leading.end + leading.offset if leading else self.span[1]
         return end + (frame - self.frames) * self.step
 
+    def neighbour(self, time: float, by: int) -> float:
+        """The start of the next frame after a time (`by` is 1), or of the last frame before it (-1)."""
+        frame = self.frames if time >= self.time_of(self.frames) - HAIR else self.frame_at(time)
+        between = by < 0 and time > self.time_of(frame) + HAIR
+        return self.time_of(min(max(0, frame + by + between), self.frames))
+
     def scene_frames(self) -> Array:
         """The frames that stand for the scene: those of every track, in order."""
         frames = [

@@ -3,18 +3,31 @@
 from typing import Any
 
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import Media, Recording, Tier
 from kinegraph.core.project.store import Project
 
 
-def labelled_share(data: RecordingData, given: set[int]) -> float:
-    """The share of a recording that its fullest lane covers, not counting the `given` tiers."""
-    start, end = data.span
-    lengths = [
-        (lane.spans["end"] - lane.spans["start"]).sum()
-        for key, lane in data.lanes.items()
-        if key.tier not in given
-    ]
-    return min(1.0, float(max(lengths, default=0)) / (end - start)) if end > start else 0.0
+def labelled_share(project: Project, recording: Recording, at_hand: RecordingData) -> float:
+    """The share of a recording that its fullest lane covers, not counting given tiers.
+
+    It reads no boxes or links, and no segments either if `at_hand` is a snapshot of this recording.
+    """
+    with project.database.reading() as sql:
+        given = [tier.id for tier in project.records(Tier, given=True)]
+        if at_hand.id == recording.id:
+            start, end = at_hand.span
+            lanes = [
+                (key.tier, (lane.spans["end"] - lane.spans["start"]).sum())
+                for key, lane in at_hand.lanes.items()
+            ]
+        else:
+            start, end = RecordingData(
+                recording, project.path, tuple(project.records(Media, recording=recording.id))
+            ).span
+            query = 'SELECT tier, SUM("end" - start) FROM segments WHERE recording = ? GROUP BY person, tier, rater'
+            lanes = sql.execute(query, (recording.id,)).fetchall()
+    fullest = max((length for tier, length in lanes if tier not in given), default=0)
+    return min(1.0, float(fullest) / (end - start)) if end > start else 0.0
 
 
 def describe(project: Project) -> dict[str, Any]:

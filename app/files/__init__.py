@@ -1,0 +1,1 @@
+"""The File menu: projects, import, export and upkeep."""

@@ -1,0 +1,114 @@
+"""Work that runs beside the window, each piece on a thread of its own."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from kinegraph.core.errors import Cancelled
+from kinegraph.core.progress import Progress
+from kinegraph.core.project.store import Project
+
+T = TypeVar("T")
+
+
+class Job:
+    def __init__(self, title: str, shown: bool) -> None:
+        self.title, self.shown = title, shown
+        self.began = time.monotonic()
+        self.done, self.doing = 0.0, title
+        self.cancelled = False
+        self.thread: threading.Thread
+
+    def cancel(self) -> None:
+        """The work stops at its next report, and its result is dropped."""
+        self.cancelled = True
+
+    def report(self, done: float, doing: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.done, self.doing = done, doing
+
+
+class Jobs(QObject):
+    started = Signal()
+    ended = Signal(object)
+    """With the job, however it ended, after its `then`."""
+    failed = Signal(object)
+    _returned = Signal(object)
+
+    def __init__(self, path: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self._path = path
+        self.running: list[Job] = []
+        self._closed = False
+        self._returned.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object] | None = None,
+        shown: bool = True,
+    ) -> Job:
+        """Run `work`, which must touch no widget, and hand its result to `then` on the window's thread.
+
+        A job that is `shown` gets a progress bar and Cancel in the status bar once it has run for a moment.
+        """
+        job = Job(title, shown)
+
+        def run() -> None:
+            result = error = None
+            try:
+                result = work(job.report)
+            except Cancelled:
+                job.cancel()
+            except Exception as failure:
+                error = failure
+            if not self._closed:
+                self._returned.emit((job, then, result, error))
+
+        job.thread = threading.Thread(target=run, name=f"kinegraph: {title}", daemon=True)
+        self.running.append(job)
+        job.thread.start()
+        self.started.emit()
+        return job
+
+    def on_project(
+        self,
+        title: str,
+        work: Callable[[Project, Progress], T],
+        then: Callable[[T], object] | None = None,
+        shown: bool = True,
+    ) -> Job:
+        """As `start`, for work that needs a connection of its own to the project."""
+
+        def connected(progress: Progress) -> T:
+            with Project(self._path) as project:
+                return work(project, progress)
+
+        return self.start(title, connected, then, shown)
+
+    def _finish(self, outcome: tuple[Job, Callable[[Any], object] | None, Any, Exception | None]) -> None:
+        job, then, result, error = outcome
+        self.running.remove(job)
+        if self._closed:
+            return
+        try:
+            if error and not job.cancelled:
+                self.failed.emit(error)
+            elif then and not job.cancelled:
+                then(result)
+        finally:
+            self.ended.emit(job)
+
+    def close(self, patience: float = 0.7) -> None:
+        self._closed = True
+        deadline = time.monotonic() + patience
+        for job in self.running:
+            job.cancel()
+        for job in self.running:
+            job.thread.join(max(0.0, deadline - time.monotonic()))

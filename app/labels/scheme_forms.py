@@ -1,0 +1,86 @@
+"""The small forms that add to a scheme."""
+
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
+
+from kinegraph.app.frame import dialogs
+from kinegraph.app.window import Window
+from kinegraph.core.editing import scheme as edits
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.project.records import Label, Tier
+from kinegraph.core.project.scheme import Scheme
+
+OWNERS = ("each person", "the scene")
+
+
+def _names(text: str) -> list[str]:
+    return [name for name in text.split(",") if name.strip()]
+
+
+def ask_tier(window: Window, parent: QWidget) -> None:
+    document, owner = window.document, QComboBox()
+    name, labels = QLineEdit(placeholderText="posture"), QLineEdit(placeholderText="standing, sitting, lying")
+    owner.addItems(OWNERS)
+
+    def add() -> None:
+        edit = edits.add_tier(document.scheme, name.text(), "scene" if owner.currentIndex() else "person")
+        document.apply(
+            edit.then(edits.add_labels(document.scheme.after(edit), edit.added[0].id, _names(labels.text())))
+        )
+
+    dialogs.Form(parent, "Add a tier", {"Name": name, "Labels": labels, "Belongs to": owner}, add, "Add")
+
+
+def ask_labels(window: Window, parent: QWidget, tier: Tier) -> None:
+    document = window.document
+    dialogs.ask_text(
+        parent,
+        f"Add labels to {tier.name}",
+        "Labels, with commas between",
+        "",
+        lambda text: document.apply(edits.add_labels(document.scheme, tier.id, _names(text))),
+    )
+
+
+def label_choice(scheme: Scheme, labels: list[Label]) -> QComboBox:
+    choice = QComboBox()
+    choice.addItems([scheme.title(label.id) for label in labels])
+    return choice
+
+
+def ask_rule(window: Window, parent: QWidget) -> None:
+    document, labels = window.document, list(window.document.scheme.labels.values())
+    if len({label.tier for label in labels}) < 2:
+        raise KinegraphError("A rule is between labels of two tiers. Add another tier first.")
+    one, other = label_choice(document.scheme, labels), label_choice(document.scheme, labels)
+    other.setCurrentIndex(len(labels) - 1)
+
+    def add() -> None:
+        document.apply(
+            edits.add_rule(document.project, labels[one.currentIndex()].id, labels[other.currentIndex()].id)
+        )
+
+    dialogs.Form(parent, "Add a rule", {"Never": one, "together with": other}, add, "Add")
+
+
+def ask_merge(window: Window, parent: QWidget, label: Label) -> None:
+    document = window.document
+    others = [other for other in document.scheme.labels_of(label.tier) if other.id != label.id]
+    into = label_choice(document.scheme, others)
+
+    def merge() -> None:
+        document.apply(edits.merge_labels(document.project, label, others[into.currentIndex()]))
+
+    dialogs.Form(parent, "Merge labels", {f"Merge {label.name} into": into}, merge, "Merge")
+
+
+def starter_menu(window: Window, parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    for path in sorted(Path(str(files("kinegraph.resources") / "schemes")).glob("*.toml")):
+        menu.addAction(
+            path.stem.replace("_", " ").capitalize(), partial(window.parts["files.importing"].start, [path])
+        )
+    return menu

@@ -1,0 +1,1 @@
+"""The stage: the views of one moment of the open recording."""

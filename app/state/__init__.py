@@ -1,0 +1,1 @@
+"""What the panels share. These objects announce changes, and the panels listen."""

@@ -1,0 +1,1 @@
+"""The timeline: channels and lanes over one clock."""

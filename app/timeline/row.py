@@ -1,0 +1,73 @@
+"""A row of the timeline, and the painting that rows share."""
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from kinegraph.app.frame import theme
+from kinegraph.app.timeline.scale import GUTTER, Scale
+from kinegraph.core.arrays import Array
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class Row:
+    """Rows are made anew whenever what they show changes. The canvas sets `top` and `height`."""
+
+    title = ""
+    least = 24
+    """The height that it needs."""
+    most = 0
+    """The height to which it may grow, if that is more."""
+    top = 0
+    height = 0
+
+    def paint(self, painter: QPainter, scale: Scale) -> None:
+        """Paint what lies to the right of the gutter."""
+
+    def paint_title(self, painter: QPainter) -> None:
+        draw_text(
+            painter, QRectF(10, self.top, GUTTER - 14, min(self.height, 24)), self.title, theme.colours().text
+        )
+
+    def tip(self, time: float, y: float) -> str:
+        """Plain text on what is under the pointer."""
+        return ""
+
+
+def draw_text(painter: QPainter, rect: QRectF, text: str, ink: str | QColor) -> None:
+    """One line, cut short to fit."""
+    painter.setPen(QColor(ink))
+    painter.drawText(
+        rect, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
+    )
+
+
+def visible(spans: Array, scale: Scale) -> tuple[Array, Array, Array]:
+    """The spans in view, at most one a pixel, with the pixels at which each starts and ends.
+
+    `spans` has ordered `start` and `end` fields. Those wide enough are parted by a pixel.
+    """
+    spans = spans[
+        np.searchsorted(spans["end"], scale.start, "right") : np.searchsorted(spans["start"], scale.end)
+    ]
+    left = np.rint(np.maximum(scale.x(spans["start"]), GUTTER))
+    last = np.flatnonzero(np.diff(left, append=np.inf))
+    spans, left = spans[last], left[last]
+    right = np.rint(np.minimum(scale.x(spans["end"]), GUTTER + scale.width + 1))
+    return spans, left, np.maximum(right - (right - left > 5), left + 1)
+
+
+def fill(
+    painter: QPainter, colour: QColor, left: Array, right: Array, top: float | Array, height: float | Array
+) -> None:
+    """Fill many rectangles at once."""
+    if len(left):
+        rectangles = PrimitiveArray(QRectF, 4)
+        rectangles.resize(len(left))
+        values = rectangles.ndarray()
+        values[:, 0], values[:, 1], values[:, 2], values[:, 3] = left, top, right - left, height
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRects(*rectangles.drawargs())
