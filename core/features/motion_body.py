@@ -15,6 +15,35 @@ _MOST_JOINTS = 20
 _COMPONENTS = 10
 _LEVEL = np.cos(np.radians(20))
 _CHUNK = 8192
+_HABIT_STEPS = 600
+"""A shorter recording shows too little of a person to tell their habits."""
+
+
+class Habit(NamedTuple):
+    """How far a recording's mean pose is the person's own way of holding themselves, which says nothing."""
+
+    usual: Array
+    limit: Array
+    """The largest offset from `usual` that is put down to the person."""
+    share: float
+
+    @staticmethod
+    def fit(samples: list[Array]) -> "Habit":
+        """From signals (N, C) of each recording. An offset is a habit if it is small and lasts the recording."""
+        means = np.array([sample.mean(0) for sample in samples])
+        between, total = means.var(0), np.vstack(samples).var(0).sum()
+        if len(samples) < 3 or min(map(len, samples)) < 2 or not 0 < between.sum() < 0.35 * total:
+            return Habit(means.mean(0), 0 * between, 0.0)
+        early, late = np.array([[half.mean(0) for half in np.array_split(s, 2)] for s in samples]).swapaxes(
+            0, 1
+        )
+        lasting = np.mean((early - early.mean(0)) * (late - late.mean(0)), axis=0).sum() / between.sum()
+        return Habit(means.mean(0), 2.5 * np.sqrt(between), float(np.clip(1.5 * lasting, 0, 1)))
+
+    def removed(self, signals: Array) -> Array:
+        trust = self.share * min(1, len(signals) / _HABIT_STEPS)
+        plain: Array = signals - trust * np.clip(signals.mean(0) - self.usual, -self.limit, self.limit)
+        return plain
 
 
 class Body(NamedTuple):
@@ -35,6 +64,7 @@ class Body(NamedTuple):
     """(P, components)"""
     lossy: Array
     """The joints that are sometimes lost."""
+    habit: Habit | None = None
 
     @staticmethod
     def fit(recordings: Sequence[Channels]) -> "Body | None":
@@ -67,7 +97,10 @@ class Body(NamedTuple):
         pooled = np.vstack(shapes)
         pooled = pooled[:: 1 + len(pooled) // 4000]
         rows = np.hstack([_pose(pooled, body._heading(pooled)), _distances(pooled)])
-        return body._replace(centre=rows.mean(0), components=principal_axes(rows - rows.mean(0), _COMPONENTS))
+        body = body._replace(centre=rows.mean(0), components=principal_axes(rows - rows.mean(0), _COMPONENTS))
+        return body._replace(
+            habit=Habit.fit([body._posture(shape, body._heading(shape)) for shape in shapes])
+        )
 
     def blocks(self, channels: Channels, clock: Clock) -> list[Block]:
         steps = Steps.of(_positions(channels, self.joints, self.axes).reshape(len(channels.time), -1), clock)
@@ -77,19 +110,29 @@ class Body(NamedTuple):
             level = _levelling(up)
             shape, place = shape @ level, place @ level
         heading = self._heading(shape)
-        pose, reduced = _pose(shape, heading), []
-        for first in range(0, count, _CHUNK):
-            now = slice(first, first + _CHUNK)
-            reduced.append((np.hstack([pose[now], _distances(shape[now])]) - self.centre) @ self.components)
+        posture = self._posture(shape, heading)
+        posture = self.habit.removed(posture) if self.habit else posture
+        reduced, pose = np.hsplit(posture, [self.components.shape[1]])
         ground, usual = _ground(place), heading.mean().conj()
         speed = np.gradient(np.pad(ground, 1, "edge"))[1:-1] * heading.conj()
         turn = (heading * np.r_[heading[0], heading[:-1]].conj()).imag
         planar = [part for z in (speed, heading * usual, ground * usual) for part in (z.real, z.imag)]
         return [
-            Block(np.column_stack([np.vstack(reduced), *planar, place[:, -1], turn]), RICH),
+            Block(np.column_stack([reduced, *planar, place[:, -1], turn]), RICH),
             Block(pose, [(MEAN, -1, 1), (TREND, -3, 3)]),
             Block(bridged(steps.present[:, dims * self.lossy]), [(MEAN, -2, 2), (MEAN, -7, 7)]),
         ]
+
+    def _posture(self, shape: Array, heading: Array) -> Array:
+        """The principal components of the pose and the distances, and then the pose."""
+        parts = []
+        for first in range(0, len(shape), _CHUNK):
+            now = slice(first, first + _CHUNK)
+            pose = _pose(shape[now], heading[now])
+            parts.append(
+                np.hstack([(np.hstack([pose, _distances(shape[now])]) - self.centre) @ self.components, pose])
+            )
+        return np.vstack(parts)
 
     def _shape(self, positions: Array) -> tuple[Array, Array]:
         """The joints about their centre (T, J, dims), and the centre about its median, in the body's own size.

@@ -46,7 +46,7 @@ class Recipe(NamedTuple):
 
 
 FIRST = Recipe(rows=48_000, trees=16, hidden=128, batches=600)
-SECOND = Recipe(rows=24_000, trees=0, hidden=64, batches=300)
+SECOND = Recipe(rows=24_000, trees=0, hidden=64, batches=500)
 _USUAL = ((0.5, 0.25, 0.7), (0.6, 0.1, 0.4))
 """For each stage, the weights of the network, the ridge, and the trees or the first stage."""
 _TREE_ROWS = 10_000
@@ -236,7 +236,7 @@ class _Fitting:
     def network(
         self, x: Array, targets: Array, rows: Array, earlier: Judge | None, rng: np.random.Generator
     ) -> Network:
-        steps, rate = int(self.recipe.batches * np.clip(np.sqrt(len(rows) / 24_000), 0.25, 1)), 6e-3
+        steps, rate = int(self.recipe.batches * np.clip(np.sqrt(len(rows) / 8000), 0.25, 1)), 6e-3
         if earlier:
             start, steps, rate = earlier.network, max(40, steps // 6), 2e-3
         else:

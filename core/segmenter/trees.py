@@ -12,7 +12,7 @@ from numba import njit
 from kinegraph.core.arrays import Array
 
 CANDIDATES = 32
-_JUDGES = 160
+_JURY = 160
 """The most rows on which the candidates at a node are compared."""
 _ABREAST = 16
 """Rows that descend a tree together, so that none waits for memory."""
@@ -36,7 +36,7 @@ def grow(x: Array, columns: Array, tier_of: Array, rows: Array, smallest: int, s
     """
     nodes = np.zeros((2 * len(rows) + 1, 2), np.int32)
     leaves = np.zeros((len(rows) + 1, len(tier_of)), np.uint8)
-    count = _grow(x, columns, tier_of, rows.astype(np.uint32), smallest, seed, nodes, leaves)
+    count = _grow(x, columns, tier_of, rows.astype(np.uint32), smallest, seed, CANDIDATES, nodes, leaves)
     return Forest(np.zeros(1, np.int32), nodes[:count].copy(), leaves[: (count + 1) // 2].copy())
 
 
@@ -79,66 +79,80 @@ def _grow(
     rows: Array,
     smallest: int,
     seed: int,
+    width: int,
     nodes: Array,
     leaves: Array,
 ) -> int:
+    """`width` is `CANDIDATES`: as a constant, its loops would be unrolled and no longer vectorised."""
     labels, tiers, state = len(tier_of), columns.shape[1], np.uint64(seed)
     spans = np.zeros((len(nodes), 2), np.int64)
     shares = np.zeros((len(nodes), labels), np.uint8)
     counts, known = np.zeros(labels, np.float32), np.zeros(tiers, np.float32)
-    right = np.zeros((labels, CANDIDATES), np.uint8)
-    cuts, above = np.zeros(CANDIDATES, np.int8), np.zeros(CANDIDATES, np.uint8)
-    sums, gains = np.zeros((3, CANDIDATES), np.float32), np.zeros(CANDIDATES, np.float32)
+    right = np.zeros((labels, width), np.float32)
+    cuts, above = np.zeros(width, np.int32), np.zeros(width, np.float32)
+    taken, gains = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    squares, rest, varied = (
+        np.zeros(width, np.float32),
+        np.zeros(width, np.float32),
+        np.zeros(tiers, np.bool_),
+    )
     spare = np.zeros(len(rows), np.uint32)
     spans[0, 1], count, leaf_count, node = len(rows), 1, 0, -1
     while node + 1 < count:
         node += 1
         low, high = spans[node, 0], spans[node, 1]
         size = high - low
-        stride = 1 + size // _JUDGES
+        stride = 1 + size // _JURY
         counts[:], known[:] = 0, 0
         for i in range(low, high, stride):
             for k in range(tiers):
                 if columns[rows[i], k] >= 0:
                     counts[columns[rows[i], k]] += 1
                     known[k] += 1
-        mixed = stride > 1
+        mixed, varied[:] = stride > 1, False
         for c in range(labels):  # a tier that no row here knows keeps the shares of the parent
             if known[tier_of[c]] > 0:
                 shares[node, c] = np.uint8(255 * counts[c] / known[tier_of[c]] + 0.5)
-            mixed |= 0 < counts[c] < known[tier_of[c]]
+            if 0 < counts[c] < known[tier_of[c]]:
+                mixed = varied[tier_of[c]] = True
         middle, column, cut = low, 0, 0
         for _ in range(3 if mixed and size > smallest else 0):
             state = _next_random(state)
-            first = _pick(state, 40, x.shape[1] - CANDIDATES + 1)
-            for j in range(CANDIDATES):  # a threshold lies between the values of two random rows
+            first = _pick(state, 40, x.shape[1] - width + 1)
+            for j in range(width):  # a threshold lies between the values of two random rows
                 state = _next_random(state)
                 one, other = rows[low + _pick(state, 40, size)], rows[low + _pick(state, 20, size)]
                 cuts[j] = (x[one, first + j] + x[other, first + j]) >> 1
-            right[:] = 0
+            for c in range(labels):
+                for j in range(width if counts[c] > 0 else 0):
+                    right[c, j] = 0
             for i in range(low, high, stride):
-                for j in range(CANDIDATES):
-                    above[j] = x[rows[i], np.uint64(first + j)] > cuts[j]
+                row = rows[i]
+                for j in range(width):
+                    above[j] = np.int32(x[row, np.uint64(first) + np.uint64(j)]) > cuts[j]
                 for k in range(tiers):
-                    c = columns[rows[i], k]
-                    if c >= 0:
-                        for j in range(CANDIDATES):
+                    c = columns[row, k]
+                    if c >= 0 and varied[k]:
+                        for j in range(width):
                             right[c, j] += above[j]
             gains[:] = 0
             for k in range(tiers):  # the Gini gain, but for a constant
-                sums[:] = 0
+                if not varied[k]:
+                    continue
+                for j in range(width):
+                    taken[j], squares[j], rest[j] = 0, 0, 0
                 for c in range(labels):
-                    if tier_of[c] == k and counts[c] > 0:
-                        for j in range(CANDIDATES):
-                            taken = np.float32(right[c, j])
-                            sums[0, j] += taken
-                            sums[1, j] += taken * taken
-                            sums[2, j] += (counts[c] - taken) * (counts[c] - taken)
-                for j in range(CANDIDATES):
-                    gains[j] += sums[1, j] / max(sums[0, j], np.float32(1))
-                    gains[j] += sums[2, j] / max(known[k] - sums[0, j], np.float32(1))
+                    total = counts[c]
+                    if tier_of[c] == k and total > 0:
+                        for j in range(width):
+                            taken[j] += right[c, j]
+                            squares[j] += right[c, j] * right[c, j]
+                            rest[j] += (total - right[c, j]) * (total - right[c, j])
+                total = known[k] + np.float32(1e-3)
+                for j in range(width):
+                    gains[j] += squares[j] / (taken[j] + np.float32(1e-3)) + rest[j] / (total - taken[j])
             best = 0
-            for j in range(CANDIDATES):
+            for j in range(width):
                 best = j if gains[j] > gains[best] else best
             column, cut, middle, moved = first + best, cuts[best], low, 0
             for i in range(low, high):
