@@ -22,4 +22,5 @@ def unexpected(error: BaseException) -> str:
             file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
             details = (type(error), error, error.__traceback__)
             file.handle(logging.makeLogRecord({"msg": "Unexpected failure", "exc_info": details}))
-    return f"Something went wrong ({type(error).__name__}: {error}). Your labels are safe. Details are in {path()}."
+    cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    return f"Something went wrong ({cause}). Your labels are safe. Details are in {path()}."

@@ -106,6 +106,7 @@ class Window(QMainWindow):
         shown = Activity(self.jobs, lambda: next((job for job in self.jobs.running if job.shown), None), 0.3)
         self.statusBar().addPermanentWidget(shown)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setFixedHeight(self.fontMetrics().height() + 11)
 
     def say(self, text: str) -> None:
         """A passing word in the status bar."""

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from kinegraph.app.frame.jobs import Job, Jobs
@@ -26,7 +26,8 @@ class Activity(QWidget):
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._refresh)
         jobs.started.connect(self._timer.start)
-        jobs.ended.connect(self._refresh)
+        for signal in (jobs.started, jobs.ended):  # queued, so that the job's owner has heard of it first
+            signal.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self.hide()
 
     def _cancel(self) -> None:

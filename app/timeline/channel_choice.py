@@ -52,7 +52,7 @@ class ChannelChoice(QObject):
     def _usual(self, channels: Channels) -> list[str]:
         """The first few groups or, of a skeleton, which is on the stage, the joint that moves most."""
         if not channels.joints:
-            return list(self._groups)[:4]
+            return list(self._groups)[:6]
         sample = np.nan_to_num(channels.values[:: max(1, len(channels.time) // 500)])
         travel = np.abs(np.diff(sample, axis=0)).sum(axis=0)
         return [max(self._groups, key=lambda name: travel[self._groups[name]].sum())]
