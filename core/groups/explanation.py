@@ -8,9 +8,9 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.groups.inference import in_time, labelled, probabilities, strength
-from kinegraph.core.groups.learning import Problem
 from kinegraph.core.groups.model import GroupActivityModel
 from kinegraph.core.groups.potentials import Answer, Potentials
+from kinegraph.core.groups.problem import Problem
 from kinegraph.core.groups.scenes import RULED_OUT, Scenes, States
 from kinegraph.core.groups.search import Options, groups, search
 from kinegraph.core.groups.smoothing import Smoothed, conditional, per_person

@@ -6,8 +6,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.groups.closeness import logistic
-from kinegraph.core.groups.learning import Problem
 from kinegraph.core.groups.potentials import Potentials, Weights
+from kinegraph.core.groups.problem import Problem
 from kinegraph.core.groups.scenes import RULED_OUT
 from kinegraph.core.groups.search import Options, groups, search
 from kinegraph.core.groups.settings import Settings
@@ -75,8 +75,8 @@ def infer(problem: Problem, weights: Weights, rates: Array, settings: Settings, 
     )
 
 
-def probabilities(scores: Array) -> Array:
-    odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / _CAUTION)
+def probabilities(scores: Array, temperature: float = _CAUTION) -> Array:
+    odds = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
     probability: Array = odds / odds.sum(axis=1, keepdims=True)
     return probability
 

@@ -6,17 +6,18 @@ The paper has w̄ = 0 and Δ = [y ≠ y_n]. By default w̄ trusts the cues and t
 wrong action and each edge that goes against a link, over the number of people.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_tracks import Layout
 from kinegraph.core.groups import bundle
 from kinegraph.core.groups.closeness import edge_targets
 from kinegraph.core.groups.cues import spread
-from kinegraph.core.groups.potentials import Inputs, Potentials, Weights
-from kinegraph.core.groups.scenes import RULED_OUT, States
+from kinegraph.core.groups.potentials import Weights
+from kinegraph.core.groups.prior import prior_weights
+from kinegraph.core.groups.problem import Problem
+from kinegraph.core.groups.scenes import RULED_OUT
 from kinegraph.core.groups.search import search
 from kinegraph.core.groups.settings import Settings
 from kinegraph.core.progress import Progress
@@ -24,83 +25,12 @@ from kinegraph.core.structure import UNKNOWN
 
 _EFFORT = {"default": (0.002, 120, 8), "paper": (0.1, 600, 60)}
 """For each method: C, the most frames learned from, and the most steps."""
-_TRUST = 6.0
-"""The score of a cue of 1."""
-_ROOT = 1.0
-_CONTEXT = 0.8
-_DISAGREEMENT = 1.0
-"""What an edge loses when its two people have different labels on a tier."""
-_FIXED = 1e4
-
-
-@dataclass(frozen=True)
-class Problem:
-    """Some frames' inputs with what the user has said of them."""
-
-    states: States
-    inputs: Inputs
-    actions: Array
-    """(rows, person tiers)."""
-    activities: Array
-    """(frames, scene tiers)."""
-    links: Array
-    """(pairs,)."""
-    fixed: Array | None
-    """(pairs,): the graph, when it is not latent."""
-
-    @property
-    def layout(self) -> Layout:
-        return self.inputs.layout
-
-    @property
-    def labels(self) -> Array:
-        """(rows, tiers)."""
-        return np.hstack([self.actions, self.activities[self.layout.frame]])
-
-    def take(self, frames: Array) -> "Problem":
-        _, rows, pairs = self.layout.take(frames)
-        said = self.actions[rows], self.activities[frames], self.links[pairs]
-        return Problem(
-            self.states, self.inputs.take(frames), *said, None if self.fixed is None else self.fixed[pairs]
-        )
-
-    def hidden(self) -> "Problem":
-        """Without the user's labels and links, except on given tiers."""
-        given, split = (
-            np.isin(np.arange(len(self.states.tiers.structure.sizes)), self.states.tiers.given),
-            self.actions.shape[1],
-        )
-        actions = np.where(given[:split], self.actions, UNKNOWN)
-        activities = np.where(given[split:], self.activities, UNKNOWN)
-        return replace(self, actions=actions, activities=activities, links=np.zeros_like(self.links))
-
-    def evidence(self) -> tuple[Array, Array]:
-        """0 or `RULED_OUT` for each activity (frames, Y) and each action (rows, H)."""
-        return self.states.activity_evidence(self.activities), self.states.action_evidence(self.labels)
-
-    def potentials(
-        self, weights: Weights, degree: int, evidence: tuple[Array, Array] | None = None
-    ) -> Potentials:
-        """The potentials with the scheme, the labels and the links held fixed."""
-        free, (root, person) = self.inputs.potentials(weights, degree), evidence or self.evidence()
-        held = replace(
-            free, root=free.root + root, person=free.person + person, context=free.context + self.states.clash
-        )
-        if self.fixed is None:
-            return replace(held, links=self.links)
-        return replace(held, geometry=np.where(self.fixed, _FIXED, -_FIXED), degree=len(self.actions))
-
-    def labelled(self) -> Array:
-        """(frames,): whether the user has said anything to learn from."""
-        layout, scored = self.layout, self.labels[:, self.states.scored]
-        said = np.r_[layout.frame[(scored >= 0).any(axis=1)], layout.frame[layout.first[self.links != 0]]]
-        return np.bincount(said, minlength=len(layout.times)) > 0
 
 
 def learn(problem: Problem, settings: Settings, progress: Progress) -> Weights:
     """The weights for the labelled frames of `problem`."""
     c, most, steps = _EFFORT[settings.method]
-    prior = _prior(problem, settings)
+    prior = prior_weights(problem, settings)
     frames = spread(np.flatnonzero(problem.labelled()), most)
     if not len(frames):
         return prior
@@ -155,37 +85,6 @@ class Risk:
             inputs.feature(a, shares, len(weights.root)).flat() for a in (rival, completed)
         )
         return float(shares @ margins), rival_feature - true_feature
-
-
-def _prior(problem: Problem, settings: Settings) -> Weights:
-    """w̄. The cues are the scores of each label and then a 1; the default's parts are the person labels."""
-    states, (parts, cues) = problem.states, (problem.inputs.parts.shape[1], problem.inputs.people.shape[1])
-    activities = states.one_hot(states.activities)
-    size = len(activities)
-    shapes = (size, cues), (parts, cues), (size, parts), (size, parts, parts), (1,)
-    prior = Weights(*map(np.zeros, shapes))
-    if settings.paper:
-        return prior
-    prior.root[:, :-1] = _ROOT * _TRUST * activities
-    prior.person[:, :parts] = _TRUST * np.eye(parts)
-    prior.geometry[:] = 1
-    possible = states.activity_evidence(problem.activities) == 0
-    said = (
-        (problem.activities >= 0).any(axis=1, keepdims=True) * possible / possible.sum(axis=1, keepdims=True)
-    )
-    counts = said.T @ problem.layout.frame_mean(states.one_hot(problem.labels))
-    for tier in states.person_tiers:
-        if tier == states.tiers.facing:
-            continue
-        columns = states.columns[tier]
-        seen = counts[:, columns]
-        # How often each label goes with each activity, beside the commonest, with a floor for the unseen.
-        share = (seen + 0.02 * seen.sum(axis=1, keepdims=True) + 0.1) / (
-            seen.max(axis=1, keepdims=True) * 1.02 + 0.1
-        )
-        prior.context[:, columns] = _CONTEXT * np.log(np.minimum(share, 1)) * (size > 1)
-        prior.pair[:, columns, columns] = _DISAGREEMENT * (np.eye(seen.shape[1]) - 1)
-    return prior
 
 
 def _freedom(prior: Weights, problem: Problem, settings: Settings) -> Weights:

@@ -10,17 +10,20 @@ from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features.geometry_tracks import sums
 from kinegraph.core.groups.closeness import Closeness, fit_closeness
 from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
-from kinegraph.core.groups.inference import Result, infer
-from kinegraph.core.groups.learning import Problem, learn
+from kinegraph.core.groups.inference import Result, infer, probabilities
+from kinegraph.core.groups.learning import learn
 from kinegraph.core.groups.potentials import Inputs, Weights
+from kinegraph.core.groups.problem import Problem
 from kinegraph.core.groups.scenes import Scenes, States, Tiers
 from kinegraph.core.groups.search import spanning
 from kinegraph.core.groups.settings import Settings
 from kinegraph.core.groups.smoothing import change_rates
 from kinegraph.core.progress import Progress, part, silent
+from kinegraph.core.segmenter.saving import pack, unpack
 
 VERSION = 1
 FOLDS = 5
+_CUE_TEMPERATURE = 0.125
 _EXTRAS = ("appearance", "motion")
 
 
@@ -84,8 +87,7 @@ class GroupActivityModel:
         """From the labels, or else the cues' `scores` for them, or else from movement."""
         facing, vectors = np.full((len(scenes.frame), 2), np.nan), self.tiers.vectors
         if scores is not None:
-            likely = np.exp(8 * scenes.layout.people.mean(scores, 0.5))
-            facing = likely / likely.sum(axis=1, keepdims=True) @ vectors
+            facing = probabilities(scenes.layout.people.mean(scores, 0.5), _CUE_TEMPERATURE) @ vectors
         if self.tiers.facing is not None and use_labels:
             labels = scenes.actions[:, self.tiers.facing]
             facing[labels >= 0] = vectors[labels[labels >= 0]]
@@ -108,10 +110,13 @@ class GroupActivityModel:
         width = sum(self.tiers.structure.sizes[tier] for tier in states.person_tiers)
         parts = np.eye(len(states.actions)) if paper else states.one_hot(states.actions)[:, :width]
         crowd = np.ones(len(layout.times)) if paper else np.maximum(layout.counts, 1.0)
+        likely = [
+            probabilities(scores[:, states.columns[tier]], _CUE_TEMPERATURE) for tier in states.person_tiers
+        ]
         for child in states.columns.keys() & self.tiers.structure.parents.keys():
             # A child tier chooses among its own labels, and must not favour its parent over the parent's rivals.
             scores[:, states.columns[child]] -= scores[:, states.columns[child]].max(axis=1, keepdims=True)
-        inputs = Inputs(layout, np.c_[scores, np.ones(len(scores))], odds, parts, crowd)
+        inputs = Inputs(layout, np.column_stack([scores, *likely, np.ones(len(scores))]), odds, parts, crowd)
         return Problem(
             states, inputs, scenes.actions, scenes.activities, scenes.pair_links, self._fixed(scenes)
         )
@@ -146,20 +151,18 @@ class GroupActivityModel:
 
     def save(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """What was learned, as plain JSON values and named arrays."""
-        arrays = {
-            "rates": self.rates_,
-            "actions": self.states_.actions,
-            "activities": self.states_.activities,
-        }
-        arrays |= {f"weights.{k}": v for k, v in self.weights_._asdict().items()}
-        closeness = Cues([self.closeness_.expansion], self.closeness_.weights)
-        for name, cues in (("cues", self.cues_), ("facing", self.facing_), ("closeness", closeness)):
-            if cues:
-                arrays[name] = cues.weights
-                for number, expansion in enumerate(cues.expansions):
-                    arrays |= {f"{name}.{number}.{k}": v for k, v in expansion._asdict().items()}
+        states, arrays = self.states_, dict[str, Array]()
+        learned = [
+            self.cues_,
+            self.facing_,
+            self.closeness_,
+            self.weights_,
+            self.rates_,
+            states.actions,
+            states.activities,
+        ]
         values = {"version": VERSION, "settings": asdict(self.settings), "extras": self.extras_}
-        return values | {"scored": self.states_.scored}, arrays
+        return values | {"scored": states.scored, "learned": pack(learned, arrays)}, arrays
 
     @classmethod
     def load(cls, tiers: Tiers, values: dict[str, Any], arrays: dict[str, Array]) -> Self:
@@ -168,33 +171,17 @@ class GroupActivityModel:
             raise KinegraphError(
                 "The group model was trained by another version of Kinegraph. Train it again."
             )
-
-        def expansion(name: str, number: int) -> Expansion:
-            return Expansion(*(arrays[f"{name}.{number}.{field}"] for field in Expansion._fields))
-
-        def cues(name: str) -> Cues:
-            return Cues(
-                [expansion(name, number) for number in range(1 + len(values["extras"]))], arrays[name]
-            )
-
         model = cls(tiers, Settings(**values["settings"]))
         model.states_, model.extras_, model.held_out_ = (
             States(tiers, values["scored"]),
             values["extras"],
             None,
         )
-        model.cues_, model.facing_ = cues("cues"), cues("facing") if "facing" in arrays else None
-        model.closeness_, model.rates_ = (
-            Closeness(expansion("closeness", 0), arrays["closeness"]),
-            arrays["rates"],
-        )
-        root, person, context, pair, geometry = (arrays[f"weights.{field}"] for field in Weights._fields)
-        y = _nearest(model.states_.activities, arrays["activities"])
-        h = (
-            _nearest(model.states_.actions, arrays["actions"])
-            if model.settings.paper
-            else np.arange(len(person))
-        )
+        learned = unpack(values["learned"], arrays, (Cues, Expansion, Closeness, Weights))
+        model.cues_, model.facing_, model.closeness_, weights, model.rates_, actions, activities = learned
+        root, person, context, pair, geometry = weights
+        y = _nearest(model.states_.activities, activities)
+        h = _nearest(model.states_.actions, actions) if model.settings.paper else np.arange(len(person))
         model.weights_ = Weights(root[y], person[h], context[y][:, h], pair[np.ix_(y, h, h)], geometry)
         return model
 

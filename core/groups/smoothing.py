@@ -14,7 +14,7 @@ from kinegraph.core.progress import Progress, part
 from kinegraph.core.segmenter.chain import forward_backward
 from kinegraph.core.structure import UNKNOWN
 
-_MEMORY = 2.0
+_MEMORY = 1.0
 """Seconds of frames that count as one independent look."""
 _EDGE_CHANGES = 0.01
 """How often an edge is expected to come or go, a second."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.features.motion import Describer
 from kinegraph.core.groups.model import GroupActivityModel
 from kinegraph.core.groups.scenes import Scenes, Tiers
 from kinegraph.core.groups.settings import Settings
@@ -16,7 +17,9 @@ from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY
 from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
+from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.structure import Structure
+from kinegraph.core.training.groups_motion import TYPES, describer_for, moves
 from kinegraph.core.training.groups_scenes import (
     Sample,
     Vocabulary,
@@ -30,6 +33,23 @@ from kinegraph.core.training.learner import Fit, Method
 
 _CONTEXT_SECONDS = 60.0
 """Training reads this far around the labels, which is as far as any feature looks."""
+
+
+class Senses(NamedTuple):
+    """What a model reads besides boxes."""
+
+    appearance: str | None
+    motion: Describer | None
+
+    def describe(self, found: Sample, progress: Progress) -> Sample:
+        scenes = found.scenes
+        if self.motion:
+            scenes = replace(scenes, motion=moves(found, self.motion, progress))
+        if self.appearance and found.data.pictures:
+            from kinegraph.core.training.groups_looks import looks  # OpenCV is slow to import
+
+            scenes = replace(scenes, appearance=looks(found, self.appearance, progress))
+        return replace(found, scenes=scenes)
 
 
 def obstacle(scheme: Scheme, recordings: Sequence[RecordingData]) -> str:
@@ -58,16 +78,17 @@ def fit(
     """Learn afresh: with appearance cached, a warm start would save little, and would leak into the held-out score."""
     vocabulary = Vocabulary.of(scheme)
     labelled = [data for data in recordings if len(said_spans(vocabulary, data))]
-    seeing: dict[str, Any] = {"appearance": None}
+    appearance = None
     if any(data.pictures for data in labelled):
         from kinegraph.core.features.appearance import preferred  # OpenCV is slow to import
 
-        seeing["appearance"] = preferred()
-    samples, reading = [], 0.6 if seeing["appearance"] else 0.2
+        appearance = preferred()
+    senses = Senses(appearance, describer_for(labelled, progress))
+    samples, reading = [], 0.6 if appearance else 0.2
     for number, data in enumerate(labelled):
         report = part(progress, reading * number / len(labelled), reading * (number + 1) / len(labelled))
         report(0, f"Reading {data.name}")
-        samples.append(_described(sample(vocabulary, scheme, data, _CONTEXT_SECONDS), seeing, report))
+        samples.append(senses.describe(sample(vocabulary, scheme, data, _CONTEXT_SECONDS), report))
     samples = [one for one in samples if len(one.scenes.times)]
     if not samples:
         raise KinegraphError(
@@ -87,9 +108,10 @@ def fit(
         progress(0.95, "Scoring the held-out labels")
         held_out[one.data.id] = prediction(vocabulary, scheme, one, result)
     values, arrays = estimator.save()
-    return Fit(
-        Model(values | vocabulary.to_json() | seeing, arrays), held_out, _summary(estimator, scenes, seeing)
+    model = Model(
+        values | vocabulary.to_json() | senses._asdict() | {"motion": pack(senses.motion, arrays)}, arrays
     )
+    return Fit(model, held_out, _summary(estimator, scenes, senses))
 
 
 def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Prediction:
@@ -108,29 +130,20 @@ def restore(model: Model, scheme: Scheme) -> tuple[Vocabulary, GroupActivityMode
 
 def read(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Sample:
     """A recording with the features that `model` was trained on."""
-    return _described(sample(Vocabulary.from_json(model.settings), scheme, data), model.settings, progress)
+    senses = Senses(model.settings["appearance"], unpack(model.settings["motion"], model.arrays, TYPES))
+    return senses.describe(sample(Vocabulary.from_json(model.settings), scheme, data), progress)
 
 
-def _described(found: Sample, seeing: dict[str, Any], progress: Progress) -> Sample:
-    scenes = found.scenes
-    if seeing["appearance"] and found.data.pictures:
-        from kinegraph.core.training.groups_features import looks  # OpenCV is slow to import
-
-        scenes = replace(scenes, appearance=looks(found, seeing["appearance"], progress))
-    return replace(found, scenes=scenes)
-
-
-def _summary(estimator: GroupActivityModel, scenes: Scenes, seeing: dict[str, Any]) -> str:
+def _summary(estimator: GroupActivityModel, scenes: Scenes, senses: Senses) -> str:
     taught = (scenes.labels[:, estimator.states_.scored] >= 0).any(axis=1)
     if scenes.links is not None:
         taught[scenes.links[:, :2]] = True
     frames = np.unique(scenes.frame[taught])
     counts = {"frame": len(frames), "recording": len(np.unique(scenes.recording[frames]))}
     amount = " in ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-    source = {None: "boxes", "hog": "boxes and outlines (HOG)"}.get(
-        seeing["appearance"], f"boxes and {seeing['appearance']}"
-    )
-    return f"{amount}, from {source}"
+    looks = "outlines (HOG)" if senses.appearance == "hog" else senses.appearance
+    sources = ["boxes", *([looks] if looks else []), *(["motion"] if senses.motion else [])]
+    return f"{amount}, from {' and '.join(sources)}"
 
 
 def warm_up() -> None:
