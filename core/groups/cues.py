@@ -4,15 +4,18 @@ They come from ridge regression on the features and on random tanh functions of 
 row is scored by the regression that did not see its fold.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.progress import Progress
+from kinegraph.core.progress import Progress, part
 
 _COMPONENTS = 160
-_RANDOM = 500
+_RANDOM = (500, 150)
+"""Random functions of the first block, and of each other."""
 _ROWS = 5000
 _CHUNK = 4096
 _PENALTY = 0.03
@@ -35,7 +38,7 @@ class Expansion(NamedTuple):
     offset: Array
 
     @staticmethod
-    def fit(features: Array, random: int = _RANDOM, sharpness: float = 1.0) -> "Expansion":
+    def fit(features: Array, random: int, sharpness: float = 1.0) -> "Expansion":
         sample = features[spread(np.arange(len(features)), 3000)].astype(float)
         known = np.isfinite(sample)
         count = np.maximum(known.sum(axis=0), 1)
@@ -95,39 +98,64 @@ def fit_cues(
 
     A row of zeros is unlabelled. With a single fold the scores are those of the cues themselves.
     """
-    cues = Cues([Expansion.fit(block) for block in blocks], np.zeros(0))
-    widths = [expansion.width for expansion in cues.expansions]
-    count, solved = folds.max() + 1, []
-    for number, target in enumerate(targets):
-        done = 0.8 * number / len(targets)
-        progress(done, "Learning what each action looks like")
-        rows = spread(np.flatnonzero(target.any(axis=1)), _ROWS)
-        wanted = target[rows].astype(np.float32)
-        design, members = cues.design(blocks, rows), [folds[rows] == fold for fold in range(count)]
-        parts = [design[member] for member in members]
-        grams = _leave_out([part.T @ part for part in parts])
-        moments = _leave_out([part.T @ wanted[m] for part, m in zip(parts, members, strict=True)])
-        best, chosen = -1.0, np.zeros(0)
-        for first, other in _BALANCES if len(blocks) > 1 and count > 1 else _BALANCES[:1]:
-            shape = np.r_[np.repeat([first] + [other] * (len(blocks) - 1), widths), 1e-4]
-            weights = np.zeros(moments.shape, np.float32)
-            for fold, gram in enumerate(grams):
-                progress(done, "Learning what each action looks like")
-                penalty = _PENALTY * (gram[-1, -1] + 50) * shape
-                weights[fold] = np.linalg.solve(gram + np.diag(penalty), moments[fold])
-            right = sum(
-                ((part @ weights[fold]).argmax(axis=1) == wanted[members[fold]].argmax(axis=1)).sum()
-                for fold, part in enumerate(parts)
-            )
-            if right > best:
-                best, chosen = right + 0.01 * len(rows), weights
-        solved.append(chosen)
-    weights = np.concatenate([np.zeros((count + 1, sum(widths) + 1, 0), np.float32), *solved], axis=2)
-    cues = cues._replace(weights=weights[-1])
-    return cues, cues.by_fold(blocks, weights, folds, lambda done, doing: progress(0.8 + 0.2 * done, doing))
+    expansions = [Expansion.fit(block, _RANDOM[number > 0]) for number, block in enumerate(blocks)]
+    cues, widths = Cues(expansions, np.zeros(0)), [expansion.width for expansion in expansions]
+    balances = _BALANCES if len(blocks) > 1 and folds.any() else _BALANCES[:1]
+    shapes = [
+        np.r_[np.repeat([first] + [other] * (len(blocks) - 1), widths), 1e-4] for first, other in balances
+    ]
+    weights = [np.zeros((folds.max() + 2, sum(widths) + 1, 0), np.float32)] * (len(targets) + 1)
+    alike: dict[bytes, list[int]] = {}  # tiers that are labelled on the same rows share their regressions
+    for tier, target in enumerate(targets):
+        alike.setdefault(target.any(axis=1).tobytes(), []).append(tier)
+    for number, tiers in enumerate(alike.values()):
+        check = partial(progress, 0.8 * number / len(alike), "Learning what each action looks like")
+        check()
+        rows = spread(np.flatnonzero(targets[tiers[0]].any(axis=1)), _ROWS)
+        wanted = np.hstack([targets[tier][rows] for tier in tiers], dtype=np.float32)
+        ridge = _Ridge(cues.design(blocks, rows), wanted, folds[rows], folds.max() + 1, check)
+        ends, best = np.cumsum([targets[tier].shape[1] for tier in tiers]), np.full(len(targets), -1.0)
+        for shape in shapes:
+            solved, scores = ridge.solve(shape)
+            for tier, columns in zip(tiers, np.split(np.arange(ends[-1]), ends[:-1]), strict=True):
+                right = (scores[:, columns].argmax(axis=1) == wanted[:, columns].argmax(axis=1)).mean()
+                if right > best[tier]:
+                    best[tier], weights[tier] = right + 0.01, solved[:, :, columns]
+    stacked = np.concatenate(weights, axis=2)
+    cues = cues._replace(weights=stacked[-1])
+    return cues, cues.by_fold(blocks, stacked, folds, part(progress, 0.8, 1))
 
 
-def _leave_out(sums: list[Array]) -> Array:
-    """The total of `sums` without each in turn, and then the whole. A lone one is never left out."""
-    total = np.sum(sums, axis=0, dtype=float)
-    return np.array([*(total - part * (len(sums) > 1) for part in sums), total])
+class _Ridge:
+    """Regressions that each leave out one fold, and one on all rows. A lone fold is never left out."""
+
+    def __init__(
+        self, design: Array, wanted: Array, folds: Array, count: int, check: Callable[[], None]
+    ) -> None:
+        self._design, self._wanted, self._check = design, wanted, check
+        self._left_out = [(folds == fold) & (count > 1) for fold in range(count + 1)]
+        self._grams = []
+        for fold in range(count if len(design) > design.shape[1] else 0):
+            check()
+            rows = design[folds == fold]
+            self._grams.append(rows.T @ rows)
+
+    def solve(self, shape: Array) -> tuple[Array, Array]:
+        """The weights (folds + 1, features, labels) under penalties in proportion to `shape`, and held-out scores."""
+        design, wanted = self._design, self._wanted
+        weights = np.zeros((len(self._left_out), len(shape), wanted.shape[1]), np.float32)
+        whole = np.sum(self._grams, axis=0, dtype=float) if self._grams else (design / shape) @ design.T
+        scores = np.zeros(wanted.shape)
+        for fold, out in enumerate(self._left_out):
+            self._check()
+            seen = ~out
+            penalty = _PENALTY * (seen.sum() + 50)
+            if self._grams:
+                gram = whole - self._grams[fold] if out.any() else whole.copy()
+                gram[np.diag_indices_from(gram)] += penalty * shape
+                weights[fold] = np.linalg.solve(gram, design.T @ (wanted * seen[:, None]))
+            else:  # with fewer rows than features, the dual is the smaller system
+                dual = np.linalg.solve(whole[np.ix_(seen, seen)] + penalty * np.eye(seen.sum()), wanted[seen])
+                weights[fold] = design[seen].T @ dual / shape[:, None]
+            scores[out] = design[out] @ weights[fold]
+        return weights, scores
