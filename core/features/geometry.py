@@ -48,16 +48,31 @@ class Bodies:
         self._place = self._pixels[:, :2] / size
         self._aspect = np.log(width / self.stature)
         self._scale = np.log(self.stature / self._focal)
-        steady = np.exp(layout.people.mean(self._scale[:, None], 0.5)[:, 0])
-        self.ground = np.c_[self._pixels[:, 0] / self._focal, np.ones(len(boxes))] / steady[:, None]
+        apparent, slope = self._apparent(feet)
+        steady = np.exp(layout.people.mean(np.log(apparent / self._focal)[:, None], 0.5)[:, 0])
+        overhead = np.clip(1 - slope / 0.15, 0, 1) * (size[:, 1] - feet) / self.stature
+        self.ground = np.c_[self._pixels[:, 0] / self._focal / steady, 1 / steady + overhead]
         """(rows, 2): x and z, for a camera whose focal length is the picture's longer side."""
 
+    def _apparent(self, feet: Array) -> tuple[Array, Array]:
+        """How tall each person would look if all were of one height, and how that grows down the picture.
+
+        On level ground, size is linear in the row of the feet. The slope is about 1 for a camera at eye level,
+        which holds until the recording shows otherwise, and 0 for one that looks straight down.
+        """
+        layout, both = self.layout, np.c_[feet, self.stature]
+        level = layout.frame_mean(both)[layout.frame]
+        lower, taller = ((both - level) / level[:, 1:]).T
+        moments = layout.frames.mean(layout.frame_mean(np.c_[lower * taller, lower**2]), _WHOLE)[layout.frame]
+        slope = np.clip((moments[:, 0] + 0.002) / (moments[:, 1] + 0.002), 0, 1.5)
+        expected = level[:, 1] * (1 + slope * lower)
+        return np.clip((expected + self.stature) / 2, self.stature / 1.5, self.stature * 1.5), slope
+
     def velocity(self, before: float, after: float | None = None) -> Array:
-        """(rows, 4): across the picture, towards the camera (as growth), and the fall of feet and head."""
-        values = np.c_[self._pixels / self._focal[:, None], self._scale]
-        slope = self.layout.people.slope(values, before, after)
-        moved = slope[:, :3] * (self._focal / self.stature)[:, None]
-        return np.c_[moved[:, 0], slope[:, 3], moved[:, 1:]]
+        """(rows, 2): across the picture in statures a second, and towards the camera as the rate of growth."""
+        values = np.c_[self._pixels[:, 0] / self._focal, self._scale]
+        across, growth = self.layout.people.slope(values, before, after).T
+        return np.c_[across * self._focal / self.stature, growth]
 
     @cached_property
     def pace(self) -> Array:
@@ -66,14 +81,25 @@ class Bodies:
     @cached_property
     def heading(self) -> Array:
         """(rows, 2): velocity on the ground, in statures a second."""
-        across, growth = self.pace[:, :2].T
+        across, growth = self.pace.T
         return np.c_[across - growth * self.ground[:, 0], -growth * np.minimum(self.ground[:, 1], 6)]
+
+    @cached_property
+    def _speed(self) -> Array:
+        speed: Array = np.linalg.norm(self.heading, axis=1)
+        return speed
+
+    @cached_property
+    def _still(self) -> Array:
+        """(rows,): near 1 for those who stand, and near 0 for those who walk."""
+        still: Array = np.exp(-((self._speed / 0.22) ** 2))
+        return still
 
     def facing(self, given: Array) -> Array:
         """(rows, 2): `given` directions, with blanks (NaN) filled from the track nearby, or else from movement."""
         known = ~np.isnan(given[:, :1])
         near = self.layout.people.mean(np.c_[np.nan_to_num(given), known], 1.5)
-        speed = np.linalg.norm(self.heading, axis=1, keepdims=True)
+        speed = self._speed[:, None]
         moving = self.heading * speed / (speed**2 + 0.2**2)
         guess = np.where(near[:, 2:] > 1e-6, near[:, :2] / np.maximum(near[:, 2:], 1e-6), moving)
         return np.where(known, given, guess)
@@ -85,18 +111,17 @@ class Bodies:
         columns = [self._aspect, self._scale, self._place, self.heading]
         shape = np.c_[self._aspect, self._scale - people.mean(self._scale[:, None], 1.0)[:, 0]]
         columns += [people.mean(shape, 1.5)[:, 0], people.deviation(shape, 1.5)]
-        columns.append(np.sqrt(people.deviation(np.c_[self.pace[:, :2], self._scale, self._aspect], _WHOLE)))
         columns.append(self._scale - layout.frame_mean(self._scale[:, None])[layout.frame, 0])
         for velocity in (self.velocity(0.4), self.pace, self.velocity(3.0)):
             common = layout.frame_mean(velocity)[layout.frame]
-            columns += [_soft(velocity[:, :3]), _soft(velocity - common)[:, :3]]
+            columns += [_soft(velocity), _soft(velocity - common)]
         for before, after in ((3.0, 0.0), (0.0, 3.0), (_WHOLE, _WHOLE)):
-            columns.append(_soft(self.velocity(before, after)[:, :2]))
-        speed = np.linalg.norm(self.heading, axis=1, keepdims=True)
-        still = np.exp(-((speed / 0.2) ** 2))
+            columns.append(_soft(self.velocity(before, after)))
+        speed, still = self._speed[:, None], self._still[:, None]
         moves = np.c_[np.sqrt(speed), still]
         columns += [moves, people.mean(moves, 10.0, 0.0), people.mean(moves, 0.0, 10.0)]
         columns.append(np.abs(self.heading) / (speed + 0.1))
+        columns.append((1 - still) * np.log(np.clip(people.deviation(self.ground, _WHOLE), 0.05, 5)))
         return np.column_stack(columns)
 
     @cached_property
@@ -125,7 +150,7 @@ class Bodies:
         layout, one, other = self.layout, self.layout.first, self.layout.second
         distance, stature = self.distance, np.sqrt(self.stature[one] * self.stature[other])[:, None]
         looks, looked, same = self._bearings(facing)
-        speed = np.linalg.norm(self.heading, axis=1)
+        speed = self._speed
         slower = np.minimum(speed[one], speed[other])
         nearest = np.full(len(speed), np.inf)
         np.minimum.at(nearest, np.r_[one, other], np.r_[distance, distance])
@@ -135,7 +160,7 @@ class Bodies:
         now = np.column_stack(
             [
                 np.log(distance + 0.2),
-                np.sqrt(np.linalg.norm(self.pace[one, :2] - self.pace[other, :2], axis=1)),
+                np.sqrt(np.linalg.norm(self.pace[one] - self.pace[other], axis=1)),
                 np.maximum(np.minimum(looks, looked), 0),
                 np.log((distance + 0.2) / (np.maximum(nearest[one], nearest[other]) + 0.2)),
                 np.sqrt(slower),
@@ -165,8 +190,7 @@ class Bodies:
     def around(self, facing: Array) -> Array:
         """(rows, columns): which way each person faces, and how their neighbours stand and move."""
         layout, people = self.layout, self.layout.people
-        speed = np.linalg.norm(self.heading, axis=1)
-        still = np.exp(-((speed / 0.25) ** 2))
+        still = self._still
         looks, looked, same = self._bearings(facing)
         steady = np.linalg.norm(people.mean(facing, 5.0), axis=1)
         columns = [np.abs(facing[:, 0]), facing[:, 1], steady, (facing * self.heading).sum(axis=1)]
@@ -185,17 +209,32 @@ class Bodies:
             columns.append(
                 people.mean(np.c_[np.log1p(total[:, 0]), total[:, 1:] / (total[:, :1] + 0.3)], 2.0)
             )
-        standing = still[layout.first] * still[layout.second]
-        lines = [
-            np.c_[standing, standing[:, None] * np.c_[np.abs(c), c**2 * np.maximum(same, 0), same]]
-            for c in (looks, looked)
-        ]
-        total = layout.neighbour_sum(*lines)
-        columns.append(total[:, 1:] / (total[:, :1] + 0.1))
-        scene = layout.frame_mean(np.c_[still, (1 - still) * speed])
+        return np.column_stack([*columns, self._formation(facing), self._traffic])
+
+    def _formation(self, facing: Array) -> Array:
+        """(rows, columns): whether those who stand still do so in file, abreast or face to face."""
+        layout, still = self.layout, self._still[:, None]
+        looks, looked, same = self._bearings(facing)
+        way = facing[layout.first] + facing[layout.second]
+        way /= np.linalg.norm(way, axis=1, keepdims=True) + 0.3
+        spans = np.abs(np.c_[(self._offset * way).sum(axis=1), (self._offset * way[:, ::-1]) @ (1, -1)])
+        standing, ones = still[layout.first] * still[layout.second], np.ones(len(same))
+        sides = (np.c_[ones, np.abs(c), c**2 * np.maximum(same, 0), same, spans] for c in (looks, looked))
+        total = layout.neighbour_sum(*(standing * side for side in sides))
+        mean = total[:, 1:] / (total[:, :1] + 0.1)
+        scene = layout.frames.mean(layout.frame_mean(still * np.c_[mean[:, 3:], np.ones(len(mean))]), 5.0)
+        return np.c_[mean[:, :3], still * _soft(scene[:, :2] / (scene[:, 2:] + 0.05))[layout.frame]]
+
+    @cached_property
+    def _traffic(self) -> Array:
+        """(rows, columns): how many in the scene stand, how fast the others walk, and whether they come in waves."""
+        layout, still = self.layout, self._still
+        scene = layout.frame_mean(np.c_[still, (1 - still) * self._speed])
         now, whole = (layout.frames.mean(scene, reach)[layout.frame] for reach in (2.0, _WHOLE))
-        columns += [now[:, 0], whole[:, 0], whole[:, 1] / (1.05 - whole[:, 0])]
-        return np.column_stack(columns)
+        walkers = (1 - scene[:, :1]) * layout.counts[:, None]
+        waves = np.c_[np.log1p(layout.frames.mean(walkers, 2.0)), layout.frames.deviation(walkers, _WHOLE)]
+        pace = whole[:, 1] / (1.05 - whole[:, 0])
+        return np.c_[now[:, 0], whole[:, 0], pace, (1 - still[:, None]) * waves[layout.frame]]
 
 
 def closeness(pairs: Array) -> Array:

@@ -16,10 +16,12 @@ from kinegraph.core.progress import Progress, part
 _COMPONENTS = 160
 _RANDOM = (500, 150)
 """Random functions of the first block, and of each other."""
+_FLOOR = 0.05
+"""Geometry that varies less than this, such as the rounding of boxes of one shape, is not blown up."""
 _ROWS = 5000
 _CHUNK = 4096
-_PENALTY = 0.03
-_BALANCES = ((1.0, 1.0), (1.0, 30.0), (30.0, 1.0), (0.1, 0.1))
+_PENALTY = 0.01
+_BALANCES = ((1.0, 1.0), (1.0, 30.0), (30.0, 1.0), (5.0, 5.0))
 """Multiples of the penalty on the first block and on the others. The first pair stands unless another is better."""
 
 
@@ -38,14 +40,14 @@ class Expansion(NamedTuple):
     offset: Array
 
     @staticmethod
-    def fit(features: Array, random: int, sharpness: float = 1.0) -> "Expansion":
+    def fit(features: Array, random: int, sharpness: float = 1.0, floor: float = 0.0) -> "Expansion":
         sample = features[spread(np.arange(len(features)), 3000)].astype(float)
         known = np.isfinite(sample)
         count = np.maximum(known.sum(axis=0), 1)
         centre = np.where(known, sample, 0).sum(axis=0) / count
         centred = np.where(known, sample - centre, 0)
         deviation = np.sqrt((centred**2).sum(axis=0) / count)
-        gain = np.where(deviation > 1e-5, 1 / np.maximum(deviation, 1e-5), 0)
+        gain = (deviation > 1e-5) / np.maximum(deviation, max(floor, 1e-5))
         generator, basis = np.random.default_rng(0), np.eye(len(centre))
         if len(centre) > _COMPONENTS:  # two steps of subspace iteration towards the principal components
             basis, scaled = generator.normal(size=(len(centre), _COMPONENTS)), centred * gain
@@ -98,7 +100,10 @@ def fit_cues(
 
     A row of zeros is unlabelled. With a single fold the scores are those of the cues themselves.
     """
-    expansions = [Expansion.fit(block, _RANDOM[number > 0]) for number, block in enumerate(blocks)]
+    expansions = [
+        Expansion.fit(block, _RANDOM[number > 0], floor=_FLOOR * (number == 0))
+        for number, block in enumerate(blocks)
+    ]
     cues, widths = Cues(expansions, np.zeros(0)), [expansion.width for expansion in expansions]
     balances = _BALANCES if len(blocks) > 1 and folds.any() else _BALANCES[:1]
     shapes = [

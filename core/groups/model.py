@@ -31,13 +31,15 @@ class GroupActivityModel:
     """Infers each frame's activity, each person's actions and the graph of who is with whom.
 
     After `fit`, `held_out_` is the `Result` for the training scenes in which each frame comes from a model that
-    did not see its fold, or None if the labels lie in one fold.
+    did not see its fold, or None if the labels lie in one fold or `hold_out` is false.
     """
 
     def __init__(self, tiers: Tiers, settings: Settings | None = None) -> None:
         self.tiers, self.settings = tiers, settings or Settings()
 
-    def fit(self, scenes: Scenes, folds: Array | None = None, progress: Progress = silent) -> Self:
+    def fit(
+        self, scenes: Scenes, folds: Array | None = None, progress: Progress = silent, hold_out: bool = True
+    ) -> Self:
         """Learn from the labels and links of `scenes`. `folds` (frames,) defaults to whole recordings."""
         labels = self.tiers.implied(scenes.labels)
         known = (labels >= 0).any(axis=0)
@@ -64,7 +66,9 @@ class GroupActivityModel:
         )
         problem = replace(self._problem(scenes, scores, odds), links=links)
         self.weights_, self.rates_ = self._learn(problem, part(progress, 0.5, 0.6))
-        self.held_out_ = self._hold_out(problem, folds, part(progress, 0.6, 1)) if folds.any() else None
+        self.held_out_ = (
+            self._hold_out(problem, folds, part(progress, 0.6, 1)) if hold_out and folds.any() else None
+        )
         return self
 
     def predict(self, scenes: Scenes, progress: Progress = silent) -> Result:
