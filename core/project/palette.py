@@ -21,7 +21,7 @@ KEYS = "1234567890" + string.ascii_lowercase
 def new_label(
     scheme: Scheme, tier: int, name: str, key: str | None = None, colour: str | None = None
 ) -> Label:
-    """A label for the end of a tier, with a free key and the colour that its tier and the scheme use least."""
+    """A label for the end of a tier, with a free key, and its namesake's colour or else the one least used."""
     siblings = scheme.labels_of(tier)
     if key is None:
         taken = {label.key for label in scheme.labels.values()}
@@ -29,9 +29,11 @@ def new_label(
     if colour is None:
         near = Counter(label.colour for label in siblings)
         far = Counter(label.colour for label in scheme.labels.values())
-        colour = (
-            GREY if name.casefold() == NONE else min(COLOURS, key=lambda colour: (near[colour], far[colour]))
-        )
+        namesakes = [
+            one.colour for one in scheme.labels.values() if one.name == name and not near[one.colour]
+        ]
+        rarest = min(COLOURS, key=lambda colour: (near[colour], far[colour]))
+        colour = GREY if name.casefold() == NONE else next(iter(namesakes), rarest)
     return Label(
         new_id(), tier, name, max((label.position + 1 for label in siblings), default=0), key, colour
     )

@@ -38,6 +38,14 @@ class Track:
         boxes[present] = self._from[index] + share * (self._to[index] - self._from[index])
         return boxes
 
+    def leaves(self, time: float) -> float | None:
+        """When the person next goes out of view, or None if they are out of view at `time`."""
+        index = int(covering(self.spans, np.array([time]))[0])
+        if index < 0:
+            return None
+        spans = self.spans[index:]
+        return float(spans["end"][np.append(spans["start"][1:] > spans["end"][:-1] + HAIR, True).argmax()])
+
     def frames(self, frame_times: Array, stride: int) -> Array:
         """The frames that stand for the track: each keyframe, and every `stride`-th frame while it holds."""
         firsts = np.searchsorted(frame_times, self.spans["start"] - HAIR)

@@ -1,0 +1,1 @@
+"""The scene: pictures, the people in them, and their graph."""

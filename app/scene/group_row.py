@@ -1,0 +1,101 @@
+"""The timeline's row of who is with whom: a bar for each group, for as long as it lasts."""
+
+from PySide6.QtCore import QObject, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from kinegraph.app.frame import theme
+from kinegraph.app.frame.jobs import Job
+from kinegraph.app.frame.widgets import clock
+from kinegraph.app.scene.drawing import group_colour
+from kinegraph.app.scene.views import views_of
+from kinegraph.app.timeline.lane_row import NARROWEST_TEXT, SPACE
+from kinegraph.app.timeline.row import Row, draw_text
+from kinegraph.app.timeline.scale import GUTTER, Scale
+from kinegraph.app.window import Window
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.scene.graph import Stretch
+
+HEIGHT = 64
+THICKEST = 21
+
+
+class GroupRow(Row):
+    title = "groups"
+    least = HEIGHT + SPACE
+
+    def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
+        self._people, self.stretches = data.people, stretches
+        self._pitch = min(THICKEST, HEIGHT / (1 + max((one.level for one in stretches), default=0)))
+
+    def names(self, one: Stretch) -> str:
+        return ", ".join(self._people[person].name for person in one.group.members if person in self._people)
+
+    def paint(self, painter: QPainter, scale: Scale) -> None:
+        colours, upright, font = theme.colours(), painter.font(), painter.font()
+        painter.fillRect(QRectF(GUTTER, self.top, scale.width, HEIGHT), QColor(colours.well))
+        for one in self.stretches:
+            if one.end > scale.start and one.start < scale.end:
+                left, right = (
+                    round(scale.x(max(one.start, scale.start))),
+                    round(scale.x(min(one.end, scale.end))),
+                )
+                top = self.top + round(one.level * self._pitch)
+                rect = QRectF(left, top, max(right - left - 1, 1), max(int(self._pitch) - 1, 1))
+                shade, own = group_colour(one.level), one.group.own
+                painter.fillRect(rect, theme.colour(shade, 1 if own else 0.34))
+                if rect.width() >= NARROWEST_TEXT and rect.height() >= 9:
+                    font.setItalic(not own)
+                    font.setPixelSize(min(11, int(rect.height())))
+                    painter.setFont(font)
+                    ink = theme.ink_on(shade) if own else colours.text
+                    draw_text(painter, rect.adjusted(4, -2, -2, 2), self.names(one), ink)
+        painter.setFont(upright)
+
+    def tip(self, time: float, y: float) -> str:
+        return "".join(
+            f"Together: {self.names(one)}{'' if one.group.own else ' (predicted)'}\n"
+            f"{clock(one.start)} to {clock(one.end)}"
+            for one in self.stretches
+            if one.level == (y - self.top) // self._pitch and one.start <= time < one.end
+        )
+
+
+class Groups(QObject):
+    """Works the groups out in the background, whenever links or predictions change."""
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window, self._document = window, window.document
+        self._scene = views_of(window).scene
+        self._from: tuple[object, ...] = ()
+        self._job: Job | None = None
+        self._document.opened.connect(lambda: self._show([]))
+        self._document.edited.connect(self._find)
+        self._document.prediction_changed.connect(self._find)
+
+    def rows(self) -> list[Row]:
+        data = self._document.data
+        wanted = data.frames > 1 and (data.links or len(self._document.prediction.edges))
+        return [GroupRow(data, self._scene.stretches)] if wanted else []
+
+    def _find(self) -> None:
+        data = self._document.data
+        if self._from == (sources := (data.links, data.people, self._document.prediction)):
+            return
+        self._from = sources
+        if self._job:
+            self._job.cancel()
+
+        if self.rows():
+            work = self._scene.moments.graphs.over_time
+            self._job = self._window.jobs.start("Finding groups", work, self._show, shown=False)
+
+    def _show(self, stretches: list[Stretch]) -> None:
+        self._scene.set_stretches(stretches)
+        self._window.parts["timeline.panel"].canvas.rebuild()
+
+
+def install(window: Window) -> Groups:
+    groups = Groups(window)
+    window.row_sources.append(groups.rows)
+    return groups
