@@ -1,6 +1,6 @@
 """The user's labels and a prediction, side by side on the stretches over which neither changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import NOBODY
 from kinegraph.core.project.scheme import Scheme
 
 
@@ -29,14 +30,33 @@ class Aligned(NamedTuple):
         return np.asarray(((self.true == 0) | (self.true == self.predicted)).all(axis=1))
 
 
-def align(scheme: Scheme, data: RecordingData, prediction: Prediction) -> Iterator[Aligned]:
-    """For everyone whom the prediction speaks of. Given tiers and labels accepted from a model are not truth."""
-    truth = data.keeping(lambda annotation: annotation.source != "accepted")
-    for person in dict.fromkeys(person for person, _ in prediction.lanes):
+def truth_of(data: RecordingData) -> RecordingData:
+    """Without the labels and links that were accepted from a model, which may not be used to score one."""
+    return data.keeping(lambda annotation: annotation.source != "accepted")
+
+
+def spoken_tiers(predictions: Iterable[Prediction]) -> set[int]:
+    """The tiers that were learned. One on which a single label has been used is not, and is not scored."""
+    return {tier for prediction in predictions for _, tier in prediction.lanes}
+
+
+def align(
+    scheme: Scheme,
+    data: RecordingData,
+    prediction: Prediction,
+    scored: Container[int] | None = None,
+    everyone: bool = False,
+) -> Iterator[Aligned]:
+    """On the `scored` tiers, or on all that are not given, for those whom the prediction speaks of.
+
+    With `everyone`, also for those whom a model could have spoken of, who are then wrong throughout.
+    """
+    truth = truth_of(data)
+    people = [NOBODY, *data.wearers, *data.tracked] if everyone else [key[0] for key in prediction.lanes]
+    wanted = [t.id for t in scheme.tiers.values() if not t.given and (scored is None or t.id in scored)]
+    for person in dict.fromkeys(people):
         lanes = {key: lane for key, lane in truth.lanes.items() if key.person == person}
-        tiers = [
-            t.id for t in scheme.tiers.values() if not t.given and any(key.tier == t.id for key in lanes)
-        ]
+        tiers = [tier for tier in wanted if any(key.tier == tier for key in lanes)]
         if not tiers:
             continue
         spans = [*(lane.spans for lane in lanes.values()), *(prediction.lane(person, tier) for tier in tiers)]

@@ -44,6 +44,11 @@ def gaps(spans: Iterable[tuple[float, float]], start: float, end: float) -> list
     return [*found, (start, end)] if end > start + HAIR else found
 
 
+def union(spans: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
+    """All that `spans` cover, as spans that are in order and do not touch."""
+    return gaps(gaps(spans, -np.inf, np.inf), -np.inf, np.inf)
+
+
 class Lane:
     """Immutable. `spans` mirrors `segments` as an array, for drawing and sampling."""
 

@@ -80,6 +80,22 @@ class Results:
             raise Conflict(f"{self._database.path}: model version {version} is no longer kept.")
         return Model(json.loads(row[0]), unpack_arrays(row[1]))
 
+    def settings(self, version: int) -> dict[str, Any]:
+        """A model's settings without its arrays. Empty if it is no longer kept."""
+        with self._database.reading() as sql:
+            row = sql.execute("SELECT settings FROM models WHERE id = ?", (version,)).fetchone()
+        return dict(json.loads(row[0])) if row else {}
+
+    def make_current(self, version: Version) -> None:
+        """Go back to a version, or forward again. What other versions predicted goes, but for held-out ones."""
+        with self._writing() as sql:
+            self.model(version.id)
+            sql.execute("UPDATE models SET current = id = ? WHERE kind = ?", (version.id, version.kind))
+            sql.execute(
+                "DELETE FROM predictions WHERE kind = ? AND model != ? AND NOT held_out",
+                (version.kind, version.id),
+            )
+
     def add_model(
         self,
         kind: str,

@@ -9,12 +9,13 @@ from threadpoolctl import threadpool_limits
 
 from kinegraph.core import cache
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.evaluation.align import align, joint_accuracy
+from kinegraph.core.evaluation.align import align, joint_accuracy, spoken_tiers
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
+from kinegraph.core.training.census import CENSUS, Census
 from kinegraph.core.training.learner import KINDS, Method, kinds_for, learner
 
 
@@ -46,8 +47,10 @@ def train(
     for i, kind in enumerate(kinds):
         began, share = time.perf_counter(), part(progress, i / len(kinds), (i + 1) / len(kinds))
         fit = learner(kind).fit(scheme, chosen[kind], method, share, previous.get(kind))
-        scored = [data for data in chosen[kind] if data.id in fit.held_out]
-        score = joint_accuracy(one for data in scored for one in align(scheme, data, fit.held_out[data.id]))
+        tiers, scored = spoken_tiers(fit.held_out.values()), [d for d in chosen[kind] if d.id in fit.held_out]
+        aligned = [one for data in scored for one in align(scheme, data, fit.held_out[data.id], tiers)]
+        fit.model.settings[CENSUS] = Census.of(kind, scheme, chosen[kind], aligned)._asdict()
+        score = joint_accuracy(aligned)
         fits.append((kind, fit, score, time.perf_counter() - began))
     progress(1, "Saving")
     versions = []

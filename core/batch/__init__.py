@@ -1,0 +1,1 @@
+"""Work on many recordings at once, on every core or on a cluster."""

@@ -1,0 +1,84 @@
+"""Where independent tasks run: in this thread, in a process for each core, or on a Dask cluster."""
+
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
+from typing import Any, NamedTuple, TypeVar
+
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.progress import Progress, part, silent
+
+T = TypeVar("T")
+Task = Callable[[Progress], T]
+"""It must be picklable: a function of a module, or a `partial` of one."""
+
+
+class Workers(NamedTuple):
+    jobs: int | None = None
+    """The number of processes. By default, one for each core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers have Kinegraph and see the same files by the same paths."""
+
+    def run(self, tasks: Sequence[Task[T]], progress: Progress, doing: str) -> Generator[tuple[int, T]]:
+        """The index and result of each task, as it ends. Closing the generator stops the rest."""
+        if not self.scheduler and (self.jobs == 1 or len(tasks) < 2):
+            for index, task in enumerate(tasks):
+                share = part(
+                    lambda done, _: progress(done, doing), index / len(tasks), (index + 1) / len(tasks)
+                )
+                share(0, doing)
+                yield index, task(share)
+            return
+        progress(0, doing)
+        with closing(
+            _on_cluster(tasks, self.scheduler) if self.scheduler else _on_cores(tasks, self.jobs)
+        ) as ended:
+            for done, outcome in enumerate(ended, 1):
+                yield outcome
+                progress(done / len(tasks), doing)
+
+
+HERE = Workers(jobs=1)
+"""In the caller's thread, where a task reports its own progress and can be stopped midway."""
+
+
+def _numbered(index: int, task: Task[T]) -> tuple[int, T]:
+    return index, task(silent)
+
+
+def _on_cores(tasks: Sequence[Task[T]], jobs: int | None) -> Generator[tuple[int, T]]:
+    import joblib
+
+    pool = joblib.Parallel(
+        min(jobs or joblib.cpu_count(), len(tasks)),
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,
+    )
+    try:
+        yield from pool(joblib.delayed(_numbered)(*numbered) for numbered in enumerate(tasks))
+    except BrokenProcessPool as error:
+        raise KinegraphError(
+            "A worker process ended without a result, perhaps for lack of memory. Try again with fewer --jobs."
+        ) from error
+
+
+def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Generator[tuple[int, T]]:
+    """Tasks carry their inputs, and nothing is scattered, so the scheduler can redo all that a lost worker had."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise KinegraphError(
+            "A cluster needs Dask. Install it with: pip install 'kinegraph[cluster]'"
+        ) from error
+    try:
+        client: Any = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise KinegraphError(f"{address}: no Dask scheduler answers there ({error}).") from error
+    with client:
+        futures = [client.submit(_numbered, *numbered, pure=False) for numbered in enumerate(tasks)]
+        try:
+            for future in distributed.as_completed(futures, loop=client.loop):
+                yield future.result()
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise KinegraphError(f"{address}: the cluster gave up on a task ({error}).") from error

@@ -1,0 +1,125 @@
+"""Which labels are held out together, and snapshots that have only the others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from kinegraph.core.evaluation.align import truth_of
+from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.lane import gaps, union
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import HAIR, Link, Segment, new_id
+from kinegraph.core.project.scheme import Scheme
+
+Span = tuple[float, float]
+Unit = Literal["subjects", "recordings", "blocks of time"]
+ALWAYS: Span = (-np.inf, np.inf)
+FOLDS = 5
+_PIECES = 64
+_GUARD = 0.05
+"""Training also loses this share of a block on each side of it, because neighbouring frames look alike."""
+
+
+class Fold(NamedTuple):
+    scored: dict[int, Span]
+    """By recording, the labels that are held out and scored."""
+    unseen: dict[int, Span]
+    """By recording, the labels that training does not get."""
+
+
+def annotations(scheme: Scheme, data: RecordingData) -> list[Segment | Link]:
+    """What a model learns to say: the links, and the segments of tiers that are not given."""
+    lanes = [lane for key, lane in data.lanes.items() if not scheme.tiers[key.tier].given]
+    return [*(segment for lane in lanes for segment in lane.segments), *data.links]
+
+
+def within(scheme: Scheme, data: RecordingData, spans: Iterable[Span]) -> RecordingData:
+    """A snapshot whose labels and links are cut down to `spans`. Given tiers are inputs, and stay whole."""
+    kept = np.array(union(spans)).reshape(-1, 2)
+    whole = annotations(scheme, data)
+    pieces = [
+        one._replace(id=new_id(), start=max(start, one.start), end=min(end, one.end))
+        for one in whole
+        for start, end in kept[
+            kept[:, 1].searchsorted(one.start + HAIR) : kept[:, 0].searchsorted(one.end - HAIR)
+        ].tolist()
+    ]
+    return data.after(Edit("", tuple(whole), tuple(pieces)))
+
+
+def labelled_spans(scheme: Scheme, data: RecordingData) -> list[Span]:
+    """Where there is any label or link, in order."""
+    return union((one.start, one.end) for one in annotations(scheme, data))
+
+
+def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS) -> tuple[Unit, list[Fold]]:
+    """At most `count` folds of whole subjects or, with fewer than two, of recordings or blocks of time."""
+    true = [d for d in recordings if annotations(scheme, truth_of(d))]
+    if len(true) < 2:
+        return "blocks of time", [fold for data in true for fold in _blocks(scheme, data, count)]
+    by_subject = len({data.recording.subject or data.id for data in true}) > 1
+
+    def unit(data: RecordingData) -> str | int:
+        return (by_subject and data.recording.subject) or data.id
+
+    commonest: dict[str | int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for data in true:
+        lengths = commonest[unit(data)]
+        for one in annotations(scheme, data):
+            lengths[scheme.title(one.label) if isinstance(one, Segment) else ""] += one.end - one.start
+    # Dealing the units out in order of their commonest label keeps the folds alike.
+    units = sorted(commonest, key=lambda key: max(commonest[key], key=lambda k: (bool(k), commonest[key][k])))
+    held = [
+        {data.id: ALWAYS for data in recordings if unit(data) in units[fold::count]}
+        for fold in range(min(count, len(units)))
+    ]
+    named = any(isinstance(key, str) for key in units)
+    return "subjects" if named else "recordings", [Fold(spans, spans) for spans in held]
+
+
+def _blocks(scheme: Scheme, data: RecordingData, count: int) -> list[Fold]:
+    """Unbroken blocks of whole frames, with equal shares of the labelled time."""
+    spans = np.array(labelled_spans(scheme, truth_of(data)))
+    lengths = np.diff(spans)[:, 0]
+    reached = np.cumsum(lengths)
+    cuts = np.interp(
+        np.linspace(0, reached[-1], count + 1), np.c_[reached - lengths, reached].flat, spans.flat
+    )
+    edges = sorted({data.time_of(data.frame_at(cut)) for cut in cuts[:-1]} | {float(cuts[-1])})
+    guard = _GUARD * reached[-1] / count
+    folds = [Fold({data.id: (a, b)}, {data.id: (a - guard, b + guard)}) for a, b in pairwise(edges)]
+    return folds if len(folds) > 1 else []
+
+
+def training(scheme: Scheme, recordings: Sequence[RecordingData], fold: Fold) -> list[RecordingData]:
+    """The recordings as the fold's model may see them."""
+    return [
+        within(scheme, data, gaps([fold.unseen[data.id]], *ALWAYS)) if data.id in fold.unseen else data
+        for data in recordings
+        if fold.unseen.get(data.id) != ALWAYS
+    ]
+
+
+def thinned(scheme: Scheme, recordings: Sequence[RecordingData], share: float) -> Sequence[RecordingData]:
+    """With a share of the labelled time: some recordings whole, and pieces of one. A larger share holds a smaller."""
+    if share >= 1:
+        return recordings
+    rng, spans = np.random.default_rng(0), [labelled_spans(scheme, data) for data in recordings]
+    total = sum(end - start for own in spans for start, end in own)
+    left, found = share * total, list(recordings)
+    for index in rng.permutation(len(recordings)):
+        pieces = [
+            piece
+            for start, end in spans[index]
+            for piece in pairwise(np.linspace(start, end, 2 + int(_PIECES * (end - start) / total)).tolist())
+        ]
+        kept = []
+        for start, end in (pieces[i] for i in rng.permutation(len(pieces))):
+            if left > HAIR:
+                kept.append((start, end))
+                left -= end - start
+        found[index] = within(scheme, recordings[index], kept)
+    return found

@@ -1,0 +1,1 @@
+"""What the labels say: time budgets, bouts, transitions, overlaps and time together."""
