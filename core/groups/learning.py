@@ -23,13 +23,13 @@ from kinegraph.core.groups.settings import Settings
 from kinegraph.core.progress import Progress
 from kinegraph.core.structure import UNKNOWN
 
-_EFFORT = {"default": (0.002, 120, 8), "paper": (0.1, 600, 60)}
-"""For each method: C, the most frames learned from, and the most steps."""
+_EFFORT = {"default": (120, 8), "paper": (600, 80)}
+"""For each method: the most frames learned from, and the most steps."""
 
 
 def learn(problem: Problem, settings: Settings, progress: Progress) -> Weights:
     """The weights for the labelled frames of `problem`."""
-    c, most, steps = _EFFORT[settings.method]
+    most, steps = _EFFORT[settings.method]
     prior = prior_weights(problem, settings)
     frames = spread(np.flatnonzero(problem.labelled()), most)
     if not len(frames):
@@ -41,9 +41,11 @@ def learn(problem: Problem, settings: Settings, progress: Progress) -> Weights:
         value, slope = risk(prior.shaped(centre + scale * w))
         return value, scale * slope
 
-    strength = 1 / ((settings.c or c) * len(frames))
+    start = prior.shaped(np.zeros(len(centre)))
+    start.pair[:] = 1e-3 * settings.paper  # at w3 = 0 there are no edges, and no gradient would ever make one
+    strength = 1 / (settings.c * len(frames))
     return prior.shaped(
-        centre + scale * bundle.minimise(shifted, len(centre), strength, steps, progress=progress)
+        centre + scale * bundle.minimise(shifted, start.flat(), strength, steps, progress=progress)
     )
 
 

@@ -14,8 +14,8 @@ class Settings:
     """ε for the graph `near`, in statures on the ground."""
     degree: int = 3
     """The most edges that one person may have in a latent graph."""
-    c: float | None = None
-    """The SVM's C. Each method has its own default."""
+    c: float = 0.002
+    """The SVM's C."""
 
     @property
     def paper(self) -> bool:

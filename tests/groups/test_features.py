@@ -17,9 +17,16 @@ def test_window_statistics_stay_within_a_track():
 def test_someone_cut_off_by_the_picture_is_not_taken_to_be_far_away():
     layout = Layout(np.zeros(1, int), np.zeros(1), np.zeros(3, int), np.arange(3))
     boxes = np.array([[100.0, 100, 100, 240], [300, 360, 100, 120], [500, 100, 50, 120]])
-    whole, cut, far = Bodies(layout, boxes, np.array([[640.0, 480]])).ground[:, 1]
-    assert cut == pytest.approx(whole)
-    assert far == pytest.approx(2 * whole)
+    assert Bodies(layout, boxes, np.array([[640.0, 480]])).stature == pytest.approx([240, 240, 120])
+
+
+@pytest.mark.parametrize("heights", [(200, 200, 100), (50, 50, 50)], ids=["eye level", "overhead"])
+def test_higher_in_the_picture_is_further_away(heights):
+    layout = Layout(np.zeros(1, int), np.zeros(1), np.zeros(3, int), np.arange(3))
+    heights = np.array(heights, float)
+    boxes = np.c_[[300, 340, 300], np.array([400, 400, 300]) - heights, heights / 3, heights]
+    beside, behind, _ = Bodies(layout, boxes, np.array([[640.0, 480]])).distance
+    assert beside < 1 < behind
 
 
 def test_someone_without_a_facing_faces_the_way_they_walk():

@@ -16,7 +16,9 @@ from kinegraph.core.structure import UNKNOWN, Structure
 def test_the_bundle_method_solves_a_convex_problem():
     """½‖w‖² + ‖w − c‖₁ is least at c clipped to ±1."""
     centre = np.array([0.3, -2.0, 5.0, -0.6])
-    found = bundle.minimise(lambda w: (np.abs(w - centre).sum(), np.sign(w - centre)), 4, 1.0, 80, 1e-7)
+    found = bundle.minimise(
+        lambda w: (np.abs(w - centre).sum(), np.sign(w - centre)), np.zeros(4), 1.0, 80, 1e-7
+    )
     assert found == pytest.approx(centre.clip(-1, 1), abs=1e-3)
 
 
@@ -26,7 +28,7 @@ def test_the_bundle_method_reaches_a_minimum_of_a_function_that_is_not_convex():
 
     grid = np.linspace(-3, 3, 6001)
     least = grid[np.argmin(0.05 * grid**2 + 1 - np.exp(-((grid - 1) ** 2)))]
-    assert bundle.minimise(risk, 2, 0.1, 200, 1e-6) == pytest.approx([least, least], abs=0.05)
+    assert bundle.minimise(risk, np.zeros(2), 0.1, 200, 1e-6) == pytest.approx([least, least], abs=0.05)
 
 
 @pytest.fixture(params=["default", "paper"])
