@@ -159,6 +159,11 @@ def epoch_seconds(iso: str) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
+def iso_of(seconds: float) -> str:
+    """The date and time so many seconds after 1970, or blank if that is none that a recording could have."""
+    return datetime.fromtimestamp(round(float(seconds), 6), UTC).isoformat() if 0 <= seconds < 1e11 else ""
+
+
 def shown(number: float) -> str:
     """A number for a file: no exponent, no needless digits, and none of the noise of arithmetic."""
     return f"{number + 0.0:.9f}".rstrip("0").rstrip(".") if abs(number) >= 5e-10 else "0"

@@ -50,7 +50,10 @@ def read(source: Source, options: ImportOptions) -> Contents:
         contents.notes.append(
             "its images were taken as the frames of one clip (--folder photos keeps them apart)"
         )
-    end = len(files) / rate_of(options, contents.notes)
+    about = folder.parent / "seqinfo.ini"  # as MOTChallenge has beside its frames
+    stated = about.is_file() and re.search(r"frameRate *= *([1-9][0-9]{0,3}(\.[0-9]+)?)", Source(about).head)
+    contents.used = [about]
+    end = len(files) / (float(stated[1]) if stated and not options.rate else rate_of(options, contents.notes))
     contents.footage = Footage(len(files), end, *image.size_of(files[0]))
     return contents
 

@@ -9,6 +9,8 @@ from kinegraph.core.project.records import HAIR, Source
 
 Named = tuple[str, str]
 """A tier and one of its labels."""
+DEFAULT_TIER = "label"
+"""For files that name no tier."""
 
 
 class TierSpec(NamedTuple):
@@ -92,6 +94,8 @@ class Contents:
     """Boxes are shares of the picture's width and height, not pixels."""
     blank_is_someone: bool = False
     """Labels that name no person are not those of the one person whom the others name."""
+    may_overlap: bool = False
+    """Labels may overlap, and their tiers are only wishes, or blank. The importer sorts them into tiers."""
     precision: float = HAIR
     """How far the format's rounding may have moved a time."""
     used: list[Path] = field(default_factory=list)

@@ -83,11 +83,13 @@ def export(
 
 def _usual(out: Path, recordings: Sequence[RecordingData]) -> Format:
     suffix = suffix_of(out)
+    only_boxes = any(data.tracked for data in recordings) and not any(data.wearers for data in recordings)
     if suffix in (".csv", ".tsv"):
-        only_boxes = any(data.tracked for data in recordings) and not any(data.wearers for data in recordings)
         return FORMATS["people" if only_boxes else "segments"]
+    if suffix == ".txt":
+        return FORMATS["mot" if only_boxes else "audacity"]
     for entry in WRITERS:
-        if entry.suffixes[0] == suffix:
+        if entry.suffixes[0].lower() == suffix:
             return entry
     raise KinegraphError(
         f"{out}: its suffix does not tell the format. Give --format: {', '.join(e.name for e in WRITERS)}."

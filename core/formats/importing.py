@@ -9,12 +9,13 @@ from typing import NamedTuple
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.draft import Draft
 from kinegraph.core.formats.options import TIME_UNITS, ImportOptions
-from kinegraph.core.formats.parsing import MEDIA, Parsed, parse_all, search
+from kinegraph.core.formats.parsing import COMPANIONS, MEDIA, Parsed, parse_all, search
 from kinegraph.core.formats.place_figures import PictureIndex, place_figures
 from kinegraph.core.formats.place_media import KnownMedia, place_media
 from kinegraph.core.formats.place_scheme import place_scheme, settle_facing
 from kinegraph.core.formats.place_spans import place_spans
 from kinegraph.core.formats.source import BadFile
+from kinegraph.core.formats.untangling import untangled
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import NOBODY
@@ -47,12 +48,18 @@ def plan_import(
     results = parse_all(files, options, earlier, part(progress, 0, 0.85))
     parsed = [file for file in results if file]
     if not parsed:
-        raise BadFile(Path(paths[0]) if paths else project.path, "there is nothing here that can be imported")
+        skeleton = files and files[0].path.suffix.lower() == ".asf"
+        cause = (
+            "this is only a skeleton. Import the .amc files beside it"
+            if skeleton
+            else "there is nothing here that can be imported"
+        )
+        raise BadFile(Path(paths[0]) if paths else project.path, cause)
     parsed.sort(key=lambda file: (_ORDER.index(file.format.holds), file.format.name == "image"))
-    _place(draft, parsed, known, part(progress, 0.85, 1))
+    _place(draft, _pooled(parsed), known, part(progress, 0.85, 1))
     used = {path for file in parsed for path in file.contents.used}
     for file, result in zip(files, results, strict=True):
-        if not result and file.path not in used:
+        if not result and file.path not in used and file.path.suffix.lower() not in COMPANIONS:
             draft.notes.append((file.path, "it was passed over, as its format is not known"))
     title = f"Import {Path(paths[0]).absolute().name}" if len(paths) == 1 else f"Import {len(parsed):,} files"
     return Imported(draft.edit(title), _gathered(draft.notes), list(draft.touched))
@@ -69,12 +76,32 @@ def _check(options: ImportOptions) -> None:
         )
 
 
+def _pooled(parsed: list[Parsed]) -> list[Parsed]:
+    """Where a folder has a label file for each picture, they are placed as one, as they may be frames of one clip."""
+    pools: dict[object, list[Parsed]] = defaultdict(list)
+    for file in parsed:
+        pictures = {figure.shot.picture for figure in file.contents.figures}
+        pools[
+            (file.format, file.path.parent) if len(pictures) == 1 and "" not in pictures else file.path
+        ].append(file)
+    pooled = []
+    for first, *others in pools.values():
+        for other in others:
+            first.contents.figures += other.contents.figures
+            first.contents.tiers += other.contents.tiers
+            first.contents.notes += other.contents.notes
+        pooled.append(first._replace(path=first.path.with_stem("*")) if others else first)
+    return pooled
+
+
 def _place(draft: Draft, parsed: list[Parsed], known: KnownMedia, progress: Progress) -> None:
     pictures = None
     for done, file in enumerate(parsed):
         progress(done / len(parsed), f"Adding {file.path.name}")
         draft.path, contents, holds = file.path, file.contents, file.format.holds
-        for note in contents.notes:
+        if contents.may_overlap:
+            contents.spans = untangled(draft.scheme, contents.spans, contents.notes)
+        for note in dict.fromkeys(contents.notes):
             draft.note(note)
         own = place_media(draft, file, known) if holds in MEDIA else NOBODY
         if own and not contents.spans:

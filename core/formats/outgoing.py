@@ -1,18 +1,21 @@
 """What an export holds, by names, in the two shapes that writers need."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from math import ceil
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.contents import Span
 from kinegraph.core.formats.filled import filled
 from kinegraph.core.formats.grouping import groups_of
-from kinegraph.core.formats.media import locate
+from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.registry import IMAGES
+from kinegraph.core.formats.sheet import key
 from kinegraph.core.formats.source import members
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.lane import Lane, covering
@@ -78,6 +81,31 @@ class Outgoing:
         if lost := [part for part in parts if present[part]]:
             self.notes.append(f"This format cannot hold {', '.join(lost)}, so they were left out.")
 
+    def left_out_of_boxes(self) -> None:
+        """For the formats that hold labels only where there is a box."""
+        unboxed = [
+            data.name
+            for data in self.recordings
+            if any(lane.person not in data.tracks if lane.person else not data.tracks for lane in data.lanes)
+        ]
+        if unboxed:
+            names = ", ".join(unboxed[:5]) + ", ..." * (len(unboxed) > 5)
+            self.notes.append(
+                f"Labels that go with no box were left out, in {names}. The segments table holds them."
+            )
+        self.left_out("point events", "notes", "recipients", "raters")
+
+    def columns(self, reserved: Iterable[str]) -> list[str]:
+        """The names of the tiers that can be told from the format's own columns, and from each other."""
+        taken, names = set(reserved), []
+        for tier in self.scheme.tiers.values():
+            if key(tier.name) in taken or not key(tier.name):
+                self.notes.append(f"The tier {tier.name} has the name of another column, and was left out.")
+            else:
+                names.append(tier.name)
+                taken.add(key(tier.name))
+        return names
+
     def spans(self, data: RecordingData, one_rater: bool = False) -> list[tuple[Span, float | None]]:
         """Each segment with its confidence, which is None for the user's. By person, tier, rater and time."""
         tiers, labels = self.scheme.tiers, self.scheme.labels
@@ -118,7 +146,7 @@ class Outgoing:
         for segment, _ in filled(data, self.prediction(data), one_rater=True):
             if segment.end > segment.start:
                 lanes[segment.person, segment.tier].append(segment)
-        built = {key: Lane(segments) for key, segments in lanes.items()}
+        built = {who: Lane(segments) for who, segments in lanes.items()}
         found = {}
         for person, moments in times.items():
             rows: list[dict[str, tuple[str, bool]]] = [{} for _ in moments]
@@ -187,15 +215,25 @@ class Outgoing:
             yield frame, groups
 
     def picture_names(self, data: RecordingData) -> list[str]:
-        """The file of each frame, from the folder above its own if it is one of a clip's. Blank where there is none."""
+        """The file of each frame, with as much of its path as tells it from others. Empty if frames are not files."""
         media = data.pictures
         if media and media.format == "image":
-            return [media.relative.rpartition("/")[2]]
-        if media and media.format == "clip":
-            try:
-                files = members(locate(data, media), IMAGES)
-            except KinegraphError:
-                files = []
-            if len(files) == data.frames:
-                return [f"{file.parent.name}/{file.name}" for file in files]
-        return [""] * data.frames
+            name = PurePosixPath(media.relative).name
+            return [media.relative if self._photos[name] > 1 else name]
+        if media and media.format == "clip" and (folder := whereabouts(data.folder, media)):
+            files = members(folder, IMAGES)
+            return [f"{folder.name}/{file.name}" for file in files] if len(files) == data.frames else []
+        return []
+
+    @cached_property
+    def _photos(self) -> Counter[str]:
+        return Counter(
+            PurePosixPath(data.pictures.relative).name for data in self.recordings if data.pictures
+        )
+
+    def size(self, data: RecordingData, rows: Sequence[Said]) -> tuple[int, int]:
+        """Of the pictures or, without any, enough to hold every box."""
+        if data.pictures:
+            return data.pictures.width, data.pictures.height
+        width, height = (max([1, *(ceil(said.box[k] + said.box[k + 2]) for said in rows)]) for k in (0, 1))
+        return width, height

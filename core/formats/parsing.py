@@ -17,7 +17,7 @@ from kinegraph.core.project.records import natural
 from kinegraph.core.project.store import SUFFIX
 
 MEDIA = ("pictures", "channels")
-_COMPANIONS = {entry.companion for entry in READERS} - {""}
+COMPANIONS = {entry.companion for entry in READERS} - {""}
 
 
 class Found(NamedTuple):
@@ -98,7 +98,7 @@ def recognise(source: Source) -> Format | None:
 def parse(found: Found, options: ImportOptions) -> Parsed | None:
     """None for a file in a folder that has no known format."""
     source = Source(found.path)
-    if found.path.suffix.lower() in _COMPANIONS:
+    if found.path.suffix.lower() in COMPANIONS:
         return None
     with source.explained():
         if not str(found.path).isprintable() and str(found.path).encode(errors="replace").decode() != str(

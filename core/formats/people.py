@@ -9,7 +9,7 @@ from kinegraph.core.formats import limits
 from kinegraph.core.formats.contents import Contents, Figure, Shot, TierSpec
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing
-from kinegraph.core.formats.sheet import Sheet, key, written
+from kinegraph.core.formats.sheet import Sheet, written
 from kinegraph.core.formats.source import Source
 from kinegraph.core.project.scheme import FACING
 
@@ -91,15 +91,9 @@ def read(source: Source, options: ImportOptions) -> Contents:
 
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
-    tiers: dict[str, list[str]] = {"person": [], "scene": []}
-    taken = set(_FIXED)
-    for tier in outgoing.scheme.tiers.values():
-        if key(tier.name) in taken:
-            outgoing.notes.append(f"The tier {tier.name} has the name of another column, and was left out.")
-        else:
-            tiers[tier.owner].append(tier.name)
-            taken.add(key(tier.name))
-    columns = [*tiers["person"], GROUP, *tiers["scene"]]
+    tiers = outgoing.columns(_FIXED)
+    of_scene = [tier.name for tier in outgoing.scheme.owned_by("scene") if tier.name in tiers]
+    columns = [*(name for name in tiers if name not in of_scene), GROUP, *of_scene]
     rows: list[list[str | float]] = [["scene", *_NEEDED, *columns, *[PREDICTED] * outgoing.predicted]]
     for data in outgoing:
         for said in outgoing.people(data):
@@ -115,19 +109,5 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
                     *guessed,
                 ]
             )
-    note_unboxed(outgoing)
-    outgoing.left_out("point events", "notes", "recipients", "raters")
+    outgoing.left_out_of_boxes()
     yield "people", written(rows, outgoing.delimiter)
-
-
-def note_unboxed(outgoing: Outgoing) -> None:
-    """For the formats that hold labels only where there is a box."""
-    if unboxed := [
-        data.name
-        for data in outgoing.recordings
-        if any(key.person not in data.tracked if key.person else not data.tracked for key in data.lanes)
-    ]:
-        names = ", ".join(unboxed[:5]) + ", ..." * (len(unboxed) > 5)
-        outgoing.notes.append(
-            f"Labels that go with no box were left out, in {names}. The segments table holds them."
-        )

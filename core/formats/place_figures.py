@@ -1,6 +1,7 @@
 """A file's boxes, with the labels and groups that go with them, as changes to the project."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from itertools import combinations, count, pairwise
 from pathlib import Path, PurePosixPath
@@ -17,6 +18,8 @@ from kinegraph.core.formats.registry import IMAGES, stem_of
 from kinegraph.core.formats.source import members
 from kinegraph.core.project.records import HAIR, NOBODY, Box, Label, Link, Segment, new_id
 
+_VIDEO_FRAME = re.compile(r"frame_([0-9]{6,8})")
+"""How CVAT names the frames of a video when it exports them as pictures."""
 _SAME_BOX = 0.011
 """Pixels: formats round their boxes to two decimals."""
 
@@ -61,10 +64,13 @@ def place_figures(
     places: dict[Shot, tuple[int, int]] = {}
     named: dict[Shot, Shot] = {}
     for shot, line in {figure.shot: figure.line for figure in contents.figures}.items():
-        if shot.picture and (place := index.find(draft, shot.picture, line)):
+        stem = stem_of(PurePosixPath(shot.picture.replace("\\", "/")))
+        known = shot.scene in draft.recordings or (shot.scene and _VIDEO_FRAME.fullmatch(stem))
+        if shot.picture and not known and (place := index.find(draft, shot.picture, line)):
             places[shot] = place
         elif shot.picture and not shot.scene:
-            named[shot] = Shot(stem_of(PurePosixPath(shot.picture.replace("\\", "/"))) or "picture")
+            numbered = _VIDEO_FRAME.fullmatch(stem)
+            named[shot] = Shot(frame=int(numbered[1])) if numbered else Shot(stem or "picture")
         else:
             named[shot] = shot
     recordings = draft.recordings_for((shot.scene for shot in named.values()), contents, create)

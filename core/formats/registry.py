@@ -34,7 +34,7 @@ class Format(NamedTuple):
     title: str
     holds: Literal["scheme", "pictures", "channels", "segments", "people"]
     suffixes: tuple[str, ...]
-    """In lower case. The first is the one that is written."""
+    """Each is there in lower case. The first is the one that is written."""
     reads: bool = True
     writes: bool = False
     members: tuple[str, ...] = ()
@@ -58,7 +58,24 @@ FORMATS = {
         Format("people", "People table", "people", TABLES, writes=True),
         Format("collective", "Collective Activity annotations", "people", (".txt",)),
         Format("volleyball", "Volleyball annotations", "people", (".txt",)),
+        Format("frames", "One row a frame", "segments", (".csv", ".tsv"), reads=False, writes=True),
+        Format("boris", "BORIS events", "segments", TABLES, writes=True),
+        Format("eaf", "ELAN", "segments", (".eaf",), writes=True),
+        Format("textgrid", "Praat TextGrid", "segments", (".TextGrid", ".textgrid"), writes=True),
+        Format("audacity", "Audacity labels", "segments", (".txt",), writes=True),
+        Format("cvat", "CVAT XML", "people", (".xml",), writes=True),
+        Format("openpose", "OpenPose folder", "channels", (".json",), members=(".json",)),
+        Format("coco", "COCO", "people", (".json",), writes=True),
+        Format("labelme", "labelme", "people", (".json",)),
+        Format("mot", "MOT", "people", (".txt", ".csv"), writes=True),
+        Format("yolo", "YOLO", "people", (".txt",)),
         Format("bvh", "BVH", "channels", (".bvh",)),
+        Format("amc", "ASF/AMC", "channels", (".amc",), companion=".asf"),
+        Format("c3d", "C3D", "channels", (".c3d",)),
+        Format("trc", "TRC", "channels", (".trc",)),
+        Format("deeplabcut", "DeepLabCut CSV", "channels", TABLES),
+        Format("phone", "phyphox or Sensor Logger export", "channels", (".zip",), members=(".csv",)),
+        Format("arrays", "NumPy arrays", "channels", (".npy", ".npz")),
         Format("table", "Channel table", "channels", TABLES),
         Format("video", "Video", "pictures", VIDEOS),
         Format("clip", "Folder of frames", "pictures", (), members=IMAGES),

@@ -12,13 +12,9 @@ from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.source import Source
 from kinegraph.core.project.palette import KEYS
+from kinegraph.core.project.scheme import Scheme
 
 _FIELDS = ("labels", "owner", "parent", "given", "keys", "colours")
-
-
-def _document(source: Source) -> dict[str, Any]:
-    with source.explained(ValueError, expected="TOML"):
-        return tomllib.loads(source.text())
 
 
 def recognises(source: Source) -> bool:
@@ -26,7 +22,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
-    document = _document(source)
+    return parse(source, source.text())
+
+
+def parse(source: Source, text: str) -> Contents:
+    with source.explained(ValueError, expected="TOML"):
+        document = tomllib.loads(text)
     if unknown := document.keys() - {"tiers", "forbid"}:
         raise source.error(f"a scheme has `tiers` and `forbid`, not {min(unknown)!r}")
     tiers, forbid = document.get("tiers", {}), document.get("forbid", [])
@@ -83,7 +84,11 @@ def _tier(source: Source, name: str, table: dict[str, Any], tiers: list[str]) ->
 
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
-    scheme, tiers = outgoing.scheme, {}
+    yield "scheme", text_of(outgoing.scheme).encode()
+
+
+def text_of(scheme: Scheme) -> str:
+    tiers = {}
     for tier in scheme.tiers.values():
         labels = scheme.labels_of(tier.id)
         table: dict[str, Any] = {"owner": tier.owner, "given": bool(tier.given)}
@@ -95,4 +100,4 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
             "colours": [label.colour for label in labels],
         }
     forbid = [[scheme.title(rule.one), scheme.title(rule.other)] for rule in scheme.rules]
-    yield "scheme", tomli_w.dumps({"forbid": forbid, "tiers": tiers}).encode()
+    return tomli_w.dumps({"forbid": forbid, "tiers": tiers})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import cast, get_args
 
-from kinegraph.core.formats.contents import Contents, Span
+from kinegraph.core.formats.contents import DEFAULT_TIER, Contents, Span
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.sheet import Sheet, written
@@ -12,8 +12,7 @@ from kinegraph.core.project import records
 
 _NEEDED = ("start", "end", "label")
 _COLUMNS = ("recording", "tier", *_NEEDED, "person", "source", "confidence", "rater", "recipient", "note")
-DEFAULT_TIER = "label"
-"""For files that name no tier."""
+_SOURCES = get_args(records.Source)
 
 
 def recognises(source: Source) -> bool:
@@ -49,9 +48,6 @@ def read(source: Source, options: ImportOptions) -> Contents:
             f"{len(blank):,} rows have no label and were left out, the first on line {blank[0]}"
         )
     return contents
-
-
-_SOURCES = get_args(records.Source)
 
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:

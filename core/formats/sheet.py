@@ -97,7 +97,7 @@ class Sheet:
         return [
             (row, {key(cell) for cell in row.cells[:200]})
             for row in self.head
-            if sum(cell[:1].isalpha() for cell in map(str.strip, row.cells[:200])) > 1
+            if sum(cell[:1].isalpha() for cell in map(str.strip, row.cells[:12])) > 1
         ]
 
     def header(self, *names: str) -> Row | None:
@@ -128,7 +128,7 @@ class Columns:
     """The rows under a header."""
 
     def __init__(self, sheet: Sheet, header: Row) -> None:
-        self.sheet, self.source = sheet, sheet.source
+        self.sheet, self.source, self.header_line = sheet, sheet.source, header.line
         width = len(header.cells)
         rows = [r for r in sheet.rows() if r.line > header.line and r.cells != header.cells]
         for row in [row for row in rows if len(row.cells) != width]:
@@ -176,15 +176,18 @@ class Columns:
             raise self.source.error(f"{name} needs a number", self.lines[int(bad.argmax())])
         return values
 
-    def seconds(self, name: str) -> Array:
-        """Times, however they are written. Dates and epoch stamps give seconds since 1970."""
+    def seconds(self, name: str, blank: Sequence[float] | None = None) -> Array:
+        """Times, however they are written. Dates and epoch stamps give seconds since 1970.
+
+        With `blank`, an empty cell takes the time of its row there.
+        """
         column = list(self._cells[name])
         spelled = {row: cell for row, cell in enumerate(column) if ":" in cell}
         for row in spelled:
             column[row] = "0"
-        values = self._numbers(name, column, needed=True)
+        values = self._numbers(name, column, needed=blank is None)
         title, unit = cells.heading(self.typed[name])
-        usual = epoch if len(values) and (epoch := cells.epoch_unit(values.max())) else 1.0
+        usual = epoch if len(values) and (epoch := cells.epoch_unit(np.fmax.reduce(values))) else 1.0
         values = values * TIME_UNITS.get(unit.lower() or title.rpartition("_")[2], usual)
         for row, cell in spelled.items():
             try:
@@ -195,7 +198,7 @@ class Columns:
                     f"{name} is {cell[:40]!r}. Write it in seconds, as hh:mm:ss.fff or as an ISO date and time",
                     self.lines[row],
                 ) from None
-        return values
+        return values if blank is None else np.where(np.isnan(values), blank, values)
 
     def unread(self, known: Iterable[str]) -> list[str]:
         """A note on the columns that hold something and were not used."""

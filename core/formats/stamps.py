@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ import pandas as pd
 from kinegraph.core.arrays import Array, usual_step
 from kinegraph.core.formats import cells
 from kinegraph.core.formats.clock import rate_of
-from kinegraph.core.formats.grid import Grid
 from kinegraph.core.formats.options import NO_CLOCK, TIME_UNITS, ImportOptions
+from kinegraph.core.formats.source import Source
 
 _SPELLINGS = {
     "s": "s sec secs second seconds",
@@ -58,6 +57,20 @@ _COUNTER = re.compile(r"(frame|sample|row|index|idx)s?_?(#|no\.?|nr|num|number|i
 _DAY = 86_400
 
 
+class Body(Protocol):
+    """Columns by number, as a `Grid` has them."""
+
+    source: Source
+    notes: list[str]
+
+    def __len__(self) -> int: ...
+    def error(self, cause: str, row: int) -> Exception: ...
+    def filled(self, column: int) -> Array: ...
+    def is_text(self, column: int) -> bool: ...
+    def text(self, column: int) -> list[str]: ...
+    def numbers(self, column: int, name: str) -> Array: ...
+
+
 class Clock(NamedTuple):
     time: Array
     """Seconds for each row, NaN where it has none."""
@@ -95,7 +108,7 @@ def clock_columns(headings: Sequence[tuple[str, str]], sample: Sequence[str]) ->
 
 
 def read_clock(
-    grid: Grid, headings: Sequence[tuple[str, str]], candidates: list[int], options: ImportOptions
+    grid: Body, headings: Sequence[tuple[str, str]], candidates: list[int], options: ImportOptions
 ) -> Clock:
     """Seconds are preferred to epoch stamps, those to dates, and those to a count of frames."""
     names = [name for name, _ in headings]
@@ -122,7 +135,7 @@ def read_clock(
         clock = clocks[0]
         dated = next((stamps for stamps in moving.values() if _epoch(stamps)), None)
         if dated is not None and not clock.origin and np.isfinite(dated[0] + clock.time[0]):
-            return clock._replace(origin=_iso(dated[0] * (_epoch(dated) or 1) - clock.time[0]))
+            return clock._replace(origin=cells.iso_of(dated[0] * (_epoch(dated) or 1) - clock.time[0]))
         return clock
     if spelled:
         return _from_text(grid, spelled, names)
@@ -134,7 +147,7 @@ def read_clock(
     return Clock(np.arange(len(grid)) / rate, None, "frames")
 
 
-def _chosen(grid: Grid, names: list[str], wanted: str) -> list[int]:
+def _chosen(grid: Body, names: list[str], wanted: str) -> list[int]:
     if (name := cells.heading(wanted)[0]) in names:
         return [names.index(name)]
     if name.isdecimal() and 1 <= int(name) <= len(names):
@@ -148,12 +161,8 @@ def _epoch(stamps: Array) -> float | None:
     return cells.epoch_unit(float(np.nanmin(stamps)))
 
 
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(round(seconds, 6), UTC).isoformat() if 0 <= seconds < 1e11 else ""
-
-
 def _from_numbers(
-    grid: Grid, column: int, heading: tuple[str, str], stamps: Array, options: ImportOptions
+    grid: Body, column: int, heading: tuple[str, str], stamps: Array, options: ImportOptions
 ) -> Clock:
     if np.isinf(stamps).any():
         raise grid.error(f"{heading[0]} is infinite", int(np.isinf(stamps).argmax()))
@@ -174,10 +183,10 @@ def _from_numbers(
     if first * seconds < 1e8:
         return Clock(stamps.astype(float) if unit == "s" else np.round(stamps * seconds, 9), column, unit)
     digits = 9 if stamps.dtype.kind in "iu" else 6
-    return Clock(np.round((stamps - first) * seconds, digits), column, unit, _iso(first * seconds))
+    return Clock(np.round((stamps - first) * seconds, digits), column, unit, cells.iso_of(first * seconds))
 
 
-def _from_text(grid: Grid, columns: list[int], names: list[str]) -> Clock:
+def _from_text(grid: Body, columns: list[int], names: list[str]) -> Clock:
     """From dates with times, times of day, or a column of each."""
     texts = {column: pd.Series(grid.text(column)).str.strip() for column in columns}
     firsts = {column: next(cell for cell in text if cell) for column, text in texts.items()}
@@ -195,14 +204,14 @@ def _from_text(grid: Grid, columns: list[int], names: list[str]) -> Clock:
         days = _moments(grid, texts[dates[0]], names[dates[0]])
         time = time + (days - days.min()).dt.total_seconds().to_numpy(float, na_value=np.nan)
         first = float(np.nanmin(time))
-        return Clock(np.round(time - first, 9), column, "date", _iso(days.min().timestamp() + first))
+        return Clock(np.round(time - first, 9), column, "date", cells.iso_of(days.min().timestamp() + first))
     known = np.isfinite(time)
     if np.nanmax(time) < _DAY:  # a time of day, which starts again at midnight
         time[known] += _DAY * np.cumsum(np.r_[False, np.diff(time[known]) < -0.9 * _DAY])
     return Clock(time, column, "hh:mm:ss")
 
 
-def _hours(grid: Grid, text: pd.Series, name: str) -> Array:
+def _hours(grid: Body, text: pd.Series, name: str) -> Array:
     time = np.full(len(text), np.nan)
     for row, cell in enumerate(text.tolist()):
         if (seconds := cells.clock_seconds(cell)) is not None:
@@ -214,7 +223,7 @@ def _hours(grid: Grid, text: pd.Series, name: str) -> Array:
     return time
 
 
-def _moments(grid: Grid, text: pd.Series, name: str) -> pd.Series:
+def _moments(grid: Body, text: pd.Series, name: str) -> pd.Series:
     """Day and month are told apart only by a day above 12, or by the order that keeps the rows a day apart."""
     first = next(cell for cell in text if cell)
     if not re.match(r"[0-9]{4}", first):

@@ -28,7 +28,7 @@ _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv"
 def open_container(path: Path) -> InputContainer:
     options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
     with Source(path).explained(av.FFmpegError, expected="a video"):
-        container = av.open(str(path.absolute()), container_options=options, metadata_errors="ignore")
+        container = av.open(str(path.absolute()), container_options=options)
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise BadFile(path, "it has no video that can be decoded")
