@@ -135,7 +135,7 @@ class Body(NamedTuple):
         return np.vstack(parts)
 
     def _shape(self, positions: Array) -> tuple[Array, Array]:
-        """The joints about their centre (T, J, dims), and the centre about its median, in the body's own size.
+        """The joints about their centre (T, J, dims), and the centre about its mean, in the body's own size.
 
         A lost joint moves with the body between sightings. One that is never seen is put on its neighbour.
         """
@@ -155,7 +155,7 @@ class Body(NamedTuple):
         shape -= middle[:, None]
         shape /= size
         place += middle
-        return shape, (place - np.median(place, axis=0)) / size
+        return shape, (place - place.mean(0, dtype=np.float64).astype(np.float32)) / size
 
     def _heading(self, shape: Array) -> Array:
         """(T,) complex: the direction across the body, shrinking as that nears the vertical. 1 in 2D."""

@@ -19,6 +19,7 @@ VALUE: list[Window] = [(MEAN, 0, 0)]
 RICH: list[Window] = [
     *VALUE,
     *((kind, -half, half) for half in (2, 7, 22) for kind in (MEAN, SPREAD, LOWEST, HIGHEST, TREND)),
+    *((SPREAD, -60, 60), (LOWEST, -60, 60), (HIGHEST, -60, 60)),
     *((SPREAD, -10, 0), (SPREAD, 0, 10), (MEAN, -70, 0), (MEAN, 0, 70), (MEAN, -250, 0), (MEAN, 0, 250)),
 ]
 """For the few signals that say the most."""

@@ -35,6 +35,18 @@ class Coder(NamedTuple):
         return out
 
 
+class Linear(NamedTuple):
+    """The paper's cues: a score for each label that is linear in the features."""
+
+    coder: Coder
+    weights: Array
+    bias: Array
+
+    def __call__(self, features: Array) -> Array:
+        scores: Array = self.coder(features).astype(np.float32) @ self.weights + self.bias
+        return scores
+
+
 @njit(nogil=True, cache=True, fastmath=True)
 def _code(features: Array, order: Array, centre: Array, gain: Array, out: Array) -> None:
     coded = np.zeros(len(centre), np.int8)

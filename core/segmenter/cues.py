@@ -5,10 +5,8 @@ before and after the step. Each stage is fitted once for each fold, and the blen
 the fold that it did not see.
 """
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,22 +16,17 @@ from kinegraph.core.progress import Progress, part
 from kinegraph.core.segmenter import ridge, trees
 from kinegraph.core.segmenter.blend import Blend
 from kinegraph.core.segmenter.coder import Coder
-from kinegraph.core.segmenter.examples import FOLDS, Corpus, Table
+from kinegraph.core.segmenter.examples import NEAR, Corpus, Lookup, Table, in_parallel
 from kinegraph.core.segmenter.network import BATCH, Network
 from kinegraph.core.segmenter.states import Columns
 from kinegraph.core.structure import UNKNOWN
 
-REACH = 200
+REACH = 500
 """The steps to each side that the second stage reads."""
-_RINGS = (0, 2, 6, 14, 30, 70, REACH)
-_CONTEXT = VALUE + [
-    (MEAN, *span) for a, b in zip(_RINGS, _RINGS[1:], strict=False) for span in ((a + 1, b), (-b, -a - 1))
-]
+_RINGS = (0, 2, 6, 14, 30, 70, 200, REACH)
+_CONTEXT = VALUE + [(MEAN, *span) for a, b in pairwise(_RINGS) for span in ((a + 1, b), (-b, -a - 1))]
 _FEWEST_SEGMENTS = 40
 """With fewer, the second stage has nothing to learn from."""
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 class Recipe(NamedTuple):
@@ -118,9 +111,9 @@ def fit_cues(
     fair, lonely = fair_labels(corpus, columns)
     worth = corpus.segments(fair)
     shares = columns.one_hot(corpus.labels[corpus.labelled]).mean(0)
-    whole = corpus.folds < FOLDS or shares @ lonely > 0.002
+    whole = corpus.folds < 4 or shares @ lonely > 0.002
     earlier = [*(previous.stages if previous else []), None, None]
-    steps = np.flatnonzero((corpus.distance < 8) | (corpus.keys % 6 == 0))
+    steps = np.flatnonzero((corpus.distance < NEAR) | (corpus.keys % 6 == 0))
     first = _Fitting(corpus, columns, FIRST, corpus.features, earlier[0], part(progress, 0, 0.75))
     judges = first.judges(whole, 1 + min(len(example.variants) for example in corpus.examples))
     opinions = first.held_out(judges, steps)
@@ -129,29 +122,18 @@ def fit_cues(
     held = stages[0].blend(opinions, columns)[between]
     if worth.max() < _FEWEST_SEGMENTS or not _skilful(held, fair, columns, worth):
         return Cues(stages, corpus.folds, lonely), held
-    tables = [_context(held[a:b]) for a, b in zip(corpus.edges, corpus.edges[1:], strict=False)]
+    tables = [_context(held[a:b]) for a, b in pairwise(corpus.edges)]
 
     def context(chosen: Array, variant: int) -> list[tuple[Table, Array]]:
-        owners = np.searchsorted(corpus.edges, chosen, "right") - 1
-        cuts = np.flatnonzero(np.diff(owners) | np.diff(np.arange(len(chosen)) // 4096)) + 1
-        return [
-            (tables[owner[0]], rows - corpus.edges[owner[0]])
-            for owner, rows in zip(np.split(owners, cuts), np.split(chosen, cuts), strict=True)
-        ]
+        return [(tables[i], steps - corpus.edges[i]) for i, steps in corpus.by_example(chosen)]
 
-    steps = np.flatnonzero(corpus.distance < 8)
+    steps = np.flatnonzero(corpus.distance < NEAR)
     second = _Fitting(corpus, columns, SECOND, context, earlier[1], part(progress, 0.75, 1))
     judges = second.judges(False, 1)
     opinions = [*second.held_out(judges, steps), held[steps]]
     stages.append(Stage(second.coder, judges, Blend.fit(opinions, fair[steps], columns, _USUAL[1], worth)))
     held[steps] = stages[1].blend(opinions, columns)
     return Cues(stages, corpus.folds, lonely), held
-
-
-def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    """`work` on each item, on as many threads as there are folds and cores."""
-    with ThreadPoolExecutor(min(FOLDS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, items))
 
 
 def _context(probabilities: Array) -> Windowed:
@@ -177,17 +159,13 @@ class _Fitting:
         corpus: Corpus,
         columns: Columns,
         recipe: Recipe,
-        features: Callable[[Array, int], list[tuple[Table, Array]]],
+        features: Lookup,
         previous: Stage | None,
         progress: Progress,
     ) -> None:
         self.corpus, self.columns, self.recipe, self.features = corpus, columns, recipe, features
         self.previous, self.progress, self.done = previous, progress, 0.0
-        if previous:
-            self.coder = previous.coder
-        else:
-            some = corpus.labelled[:: 1 + len(corpus.labelled) // 4000]
-            self.coder = Coder.fit(np.vstack([table[rows] for table, rows in features(some, 0)]))
+        self.coder = previous.coder if previous else Coder.fit(corpus.sample(features))
 
     def pulse(self, share: float = 0.0) -> None:
         self.done += share

@@ -1,13 +1,21 @@
 """Labelled sequences, the folds that they are held out in, and the rows that learning needs."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs
 
-FOLDS = 4
+NEAR = 8
+"""Chains are run over the steps nearer than this to a label, in training."""
+_FEW_STEPS = 12_000
+"""Fewer labelled steps than this get six folds, and more get four."""
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 class Table(Protocol):
@@ -16,6 +24,16 @@ class Table(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, rows: Array, /) -> Array: ...
+
+
+Lookup = Callable[[Array, int], list[tuple[Table, Array]]]
+"""From rising steps of a corpus and the number of a variant, to the tables and rows that describe them."""
+
+
+def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """`work` on each item, on a few threads."""
+    with ThreadPoolExecutor(min(6, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, items))
 
 
 class Example(NamedTuple):
@@ -35,32 +53,40 @@ class Corpus:
         self.examples = examples
         marks = [np.flatnonzero((example.labels >= 0).any(1)) for example in examples]
         folds = _folds(marks, [example.group for example in examples])
-        self.rows, distances, nearest = [], [], []
+        rows, distances, nearest = [], [], []
         for example, marked, fold in zip(examples, marks, folds, strict=True):
             steps = np.arange(len(example.labels) if len(marked) else 0)
             closest = np.searchsorted((marked[1:] + marked[:-1]) / 2, steps)
             distance = np.abs(steps - marked[closest])
-            self.rows.append(np.flatnonzero(distance <= reach))
-            distances.append(distance[self.rows[-1]])
-            nearest.append(fold[closest[self.rows[-1]]])
-        self.edges = np.cumsum([0, *map(len, self.rows)])
-        self.labels = np.vstack([e.labels[rows] for e, rows in zip(examples, self.rows, strict=True)])
+            rows.append(np.flatnonzero(distance <= reach))
+            distances.append(distance[rows[-1]])
+            nearest.append(fold[closest[rows[-1]]])
+        self.edges = np.cumsum([0, *map(len, rows)])
+        self.labels = np.vstack([e.labels[kept] for e, kept in zip(examples, rows, strict=True)])
         self.distance, self.fold = np.concatenate(distances), np.concatenate(nearest)
         """To the nearest labelled step, and the fold of that step."""
-        self.keys = np.concatenate([(i << 40) + rows for i, rows in enumerate(self.rows)])
+        self.keys = np.concatenate([(i << 40) + kept for i, kept in enumerate(rows)])
         """Rising, by one between neighbouring steps."""
         self.labelled = np.flatnonzero(self.distance == 0)
         self.folds = int(self.fold.max()) + 1
 
+    def by_example(self, chosen: Array) -> list[tuple[int, Array]]:
+        """The `chosen` steps, which rise, a few thousand of one example at a time."""
+        owners = self.keys[chosen] >> 40
+        pieces = zip(*runs((owners << 20) + np.arange(len(chosen)) // 4096), strict=True)
+        return [(int(owners[first]), chosen[first:last]) for first, last in pieces]
+
     def features(self, chosen: Array, variant: int = 0) -> list[tuple[Table, Array]]:
-        """The tables and their rows that give the `chosen` steps, which rise, a few thousand at a time."""
-        parts = []
-        for first, last in zip(
-            *runs((self.keys[chosen] >> 40 << 20) + np.arange(len(chosen)) // 4096), strict=True
-        ):
-            example = self.examples[self.keys[chosen[first]] >> 40]
-            parts.append(([example.x, *example.variants][variant], self.keys[chosen[first:last]] % (1 << 40)))
-        return parts
+        """The `Lookup` of the examples' own features."""
+        return [
+            ([self.examples[i].x, *self.examples[i].variants][variant], self.keys[steps] % (1 << 40))
+            for i, steps in self.by_example(chosen)
+        ]
+
+    def sample(self, features: Lookup) -> Array:
+        """The features of a few thousand labelled steps."""
+        some = self.labelled[:: 1 + len(self.labelled) // 4000]
+        return np.vstack([table[rows] for table, rows in features(some, 0)])
 
     def starts(self, chosen: Array) -> Array:
         """Where, among the `chosen` steps, an unbroken stretch begins."""
@@ -95,4 +121,5 @@ def _folds(marks: list[Array], groups: list[int]) -> list[Array]:
         width = 2 ** int(np.log2(max(1, sum(map(len, marks)) / 8)))
         units = [(i << 40) + marked // width for i, marked in enumerate(marks)]
     distinct = np.unique(np.concatenate(units))
-    return [np.searchsorted(distinct, unit) % FOLDS for unit in units]
+    count = 6 if sum(map(len, marks)) < _FEW_STEPS else 4
+    return [np.searchsorted(distinct, unit) % count for unit in units]

@@ -1,6 +1,6 @@
 """Structured mean field over the chains of a state space. With one chain it is exact."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ RULE_PENALTY = -6.0
 _BARRED = -1e4
 _SETTLED = 1e-4
 """The rise of the bound, for each step, at which sweeps stop."""
+_MOST_SWEEPS = 12
 _FLICKER = 1.0
 """In decoding, a change of state must gain this many expected right steps."""
 
@@ -40,15 +41,18 @@ def sweeps(
     starts: Array | None = None,
     known: Array | None = None,
     uniform: bool = True,
-    count_moves: bool = False,
+    learning: bool = False,
 ) -> Iterator[Beliefs]:
     """Q after each sweep over the chains, without end. Each reuses the arrays of the last.
 
     `cues` (T, L) score the labels, and `known` (T, K), reconciled, are held fixed. Q starts `uniform`, as in the
-    paper, or else each chain first sees only those before it.
+    paper, or else each chain first sees only those before it. Rules between chains press from the second sweep on,
+    since against a uniform Q they would shut out every label that has one. While `learning`, the weights
+    stand in for them, and moves are counted.
     """
     chains, dtype = space.chains, cues.dtype
-    across = ((potentials.together + RULE_PENALTY * space.forbidden) * space.across).astype(dtype)
+    felt = (potentials.together * space.across).astype(dtype)
+    across = felt if learning else felt + dtype.type(RULE_PENALTY) * (space.forbidden & space.across)
     within, coupled = potentials.together * ~space.across, len(chains) > 1
     both = potentials.changes.astype(dtype)
     if known is not None:
@@ -66,24 +70,24 @@ def sweeps(
         posteriors, bound = [], 0.0
         for chain, scores, moves, held in zip(chains, own, transitions, columns, strict=True):
             if coupled:
-                field, switch = marginals @ (across @ chain.member.T), changes @ both[chain.tiers[0]]
-                q = forward_backward(scores + field, moves, switch, starts, count_moves)
+                field, switch = marginals @ (felt @ chain.member.T), changes @ both[chain.tiers[0]]
+                q = forward_backward(scores + field, moves, switch, starts, learning)
                 bound -= _total(field * q.marginals) + float(switch @ q.changes)  # ⟨w̆·ν_k⟩
             else:
-                q = forward_backward(scores, moves, None, starts, count_moves)
+                q = forward_backward(scores, moves, None, starts, learning)
             marginals[:, held], changes[:, chain.tiers[0]] = q.marginals @ chain.member[:, held], q.changes
             bound += q.log_z
             posteriors.append(q)
         if coupled:  # ⟨w̆·F̆⟩
             bound += 0.5 * (_total(marginals @ across * marginals) + _total(changes @ both * changes))
         yield Beliefs(bound, marginals, changes, posteriors)
+        felt = across
 
 
-def settle(steps: Iterator[Beliefs], pulse: Callable[[], None] = lambda: None, most: int = 12) -> Beliefs:
-    """The first Q of `steps` whose bound has stopped rising. `pulse` is called between sweeps."""
+def settle(steps: Iterator[Beliefs]) -> Beliefs:
+    """The first Q of `steps` whose bound has stopped rising."""
     beliefs = next(steps)
-    for _ in range(most - 1 if len(beliefs.posteriors) > 1 else 0):
-        pulse()
+    for _ in range(_MOST_SWEEPS - 1 if len(beliefs.posteriors) > 1 else 0):
         last, beliefs = beliefs.log_z, next(steps)
         if beliefs.log_z - last < _SETTLED * len(beliefs.marginals):
             break

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.progress import Progress, silent
@@ -13,8 +13,8 @@ from kinegraph.core.segmenter.potentials import Potentials
 from kinegraph.core.segmenter.states import StateSpace
 from kinegraph.core.structure import UNKNOWN
 
-_COUPLING_SPREAD = 0.1
-"""Under mean field, the prior's spread on F̆ beside that on F_k. ln Z̃ is loose where coupling is strong."""
+_MOST_COUPLING = 0.4
+"""The limit on each weight of F̆ under mean field. Strong coupling makes ln Z̃ loose, and learning exploits that."""
 
 
 class Batch(NamedTuple):
@@ -57,9 +57,12 @@ class Objective:
             np.triu(~columns.same_tier),
             np.triu(np.outer(roots, roots), 1),
         ]
-        coupling = order_prior * (_COUPLING_SPREAD if len(space.chains) > 1 else 1)
-        spreads = [prior, order_prior, order_prior, coupling, coupling]
-        self.spread = np.repeat(spreads, [free.sum() for free in self._free])
+        sizes, limit = (
+            [free.sum() for free in self._free],
+            _MOST_COUPLING if len(space.chains) > 1 else np.inf,
+        )
+        self.spread = np.repeat([prior, *[order_prior] * 4], sizes)
+        self.limit = np.repeat([np.inf, np.inf, np.inf, limit, 5 * limit], sizes)
         self._observed = [self._observe(batch) for batch in batches]
         self.loss = np.inf
         """The last value without the prior. Below 0, learning has begun to exploit the slack in ln Z̃."""
@@ -97,9 +100,18 @@ class Objective:
         self, potentials: Potentials, scores: Array, starts: Array, known: Array | None
     ) -> tuple[float, Array, Array]:
         """ln Z̃, the marginals (T, L), and the expected counts between labels as a vector of weights."""
-        beliefs = settle(sweeps(self.space, potentials, scores, starts, known, count_moves=True))
+        beliefs = settle(sweeps(self.space, potentials, scores, starts, known, learning=True))
         counts = Weights(0.0 * self._free[0], 0.0 * self._free[1], expected_counts(self.space, beliefs))
         return beliefs.log_z, beliefs.marginals, self.vector(counts)
+
+    def scale(self) -> Array:
+        """About one over the root of the objective's curvature in each weight, which evens out the search."""
+        zero, curvature = self.weights(0 * self.spread), self.spread**-2.0
+        for batch in self.batches:
+            _, hot, counts = self.expect(zero.potentials, zero.scores(batch.x), batch.starts, batch.labels)
+            curvature += counts + self.vector(Weights((batch.x**2).T @ hot, hot.sum(0), zero.potentials))
+        scale: Array = curvature**-0.5
+        return scale
 
     def _observe(self, batch: Batch) -> Array | None:
         """The counts in a batch that is wholly labelled, which no weight changes."""
@@ -113,13 +125,13 @@ class Objective:
 
 def learn(objective: Objective, iterations: int, progress: Progress = silent) -> Weights:
     """The weights that minimise `objective`, or the last before the bound ran away."""
-    sound, done = np.zeros(len(objective.spread)), 0
+    sound, done, scale = np.zeros(len(objective.spread)), 0, objective.scale()
 
     def scaled(point: Array) -> tuple[float, Array]:
         value, gradient = objective(
-            point * objective.spread, lambda *_: progress(done / iterations, "Learning the weights")
+            point * scale, lambda *_: progress(done / iterations, "Learning the weights")
         )
-        return value, gradient * objective.spread
+        return value, gradient * scale
 
     def watch(intermediate_result: OptimizeResult) -> None:
         nonlocal sound, done
@@ -127,6 +139,7 @@ def learn(objective: Objective, iterations: int, progress: Progress = silent) ->
             raise StopIteration
         sound, done = intermediate_result.x.copy(), done + 1
 
-    options = {"maxiter": iterations, "ftol": 1e-7}
-    minimize(scaled, sound, jac=True, method="L-BFGS-B", callback=watch, options=options)
-    return objective.weights(sound * objective.spread)
+    options = {"maxiter": iterations, "maxfun": iterations + 10, "ftol": 1e-7}
+    bounds = Bounds(-objective.limit / scale, objective.limit / scale)
+    minimize(scaled, sound, jac=True, method="L-BFGS-B", bounds=bounds, callback=watch, options=options)
+    return objective.weights(sound * scale)

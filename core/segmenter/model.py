@@ -9,29 +9,25 @@ from threadpoolctl import threadpool_limits
 from kinegraph.core.arrays import Array
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.segmenter.blend import Blend
-from kinegraph.core.segmenter.coder import UNIT, Coder
-from kinegraph.core.segmenter.cues import REACH, Cues, Judge, Stage, fair_labels, fit_cues, in_parallel
-from kinegraph.core.segmenter.examples import Corpus, Example, Table
+from kinegraph.core.segmenter.coder import Coder, Linear
+from kinegraph.core.segmenter.cues import REACH, Cues, Judge, Stage, fair_labels, fit_cues
+from kinegraph.core.segmenter.examples import NEAR, Corpus, Example, Table, in_parallel
 from kinegraph.core.segmenter.inference import decode, settle, sweeps
-from kinegraph.core.segmenter.learning import Batch, Objective, Weights, learn
 from kinegraph.core.segmenter.network import Network
 from kinegraph.core.segmenter.potentials import Potentials
 from kinegraph.core.segmenter.states import Columns, StateSpace
 from kinegraph.core.segmenter.trees import Forest
-from kinegraph.core.structure import UNKNOWN
+from kinegraph.core.structure import UNKNOWN, Structure
 
 Method = Literal["default", "paper"]
 
-_CUE_WEIGHT = np.float32(0.4)
+_CUE_WEIGHT = np.float32(0.35)
 """Windows overlap, so the cues of one step are far from a whole new observation."""
 _NEVER = -30.0
 """The score of a label that is newer than the model, which only the user's word can bring about."""
 _CHUNK = 12_000
-_MARGIN = 2 * REACH
-_NEAR = 8
-"""The steps to each side of a labelled stretch over which chains are run in training."""
-_PAPER_PRIORS = (0.05, 3.0)
-_PAPER_ITERATIONS = 80
+_MARGIN = REACH + 200
+_RIGHT_OR_WRONG = Columns([2])
 
 
 class Labelling(NamedTuple):
@@ -43,14 +39,6 @@ class Labelling(NamedTuple):
     """(T,): the probability that every tier is right."""
 
 
-class Linear(NamedTuple):
-    """The paper's cues."""
-
-    coder: Coder
-    weights: Array
-    bias: Array
-
-
 class Calibration(NamedTuple):
     """A chain is too sure of itself. These blends, learned on held-out steps, make its marginals honest."""
 
@@ -60,12 +48,11 @@ class Calibration(NamedTuple):
     @staticmethod
     def fit(space: StateSpace, found: Labelling, cues: Array, truth: Array, worth: Array) -> "Calibration":
         columns, opinions = space.columns, _opinions(space.columns, found.probabilities, cues)
-        tiers = Blend.fit(opinions, truth, columns, (0.35, 0.45), worth)
-        odds = _odds(columns, tiers(opinions, columns), found.labels)
-        whole = (truth != UNKNOWN).all(1)
-        wrong = np.where(whole, (found.labels != truth).any(1), UNKNOWN)[:, None]
+        tiers = Blend.fit(opinions, truth, columns, (0.35, 0.55), 3 * worth)
+        odds = _odds(columns, tiers(opinions, columns), found)
+        wrong = np.where((truth != UNKNOWN).all(1), (found.labels != truth).any(1), UNKNOWN)[:, None]
         return Calibration(
-            tiers, Blend.fit([odds], wrong, Columns([2]), [1.0], worth.max(keepdims=True) * whole.any())
+            tiers, Blend.fit(odds, wrong, _RIGHT_OR_WRONG, (0.5, 0.4, 0), 3 * worth.max(keepdims=True))
         )
 
     def __call__(self, space: StateSpace, found: Labelling, cues: Array, known: Array) -> Labelling:
@@ -73,7 +60,7 @@ class Calibration(NamedTuple):
         blended = self.tiers(_opinions(columns, found.probabilities, cues), columns)
         possible = ~space.barred(known) & (columns.one_hot(known) @ space.forbidden == 0)
         probabilities = columns.normalised(blended * possible + 1e-20)
-        confidence = self.joint([_odds(columns, probabilities, found.labels)], Columns([2]))[:, 0]
+        confidence = self.joint(_odds(columns, probabilities, found), _RIGHT_OR_WRONG)[:, 0]
         for tier in (tier for family in space.structure.families() for tier in family[1:]):
             parent, label = space.structure.parents[tier]
             probabilities[:, columns.tier_of == tier] *= probabilities[:, [columns.first[parent] + label]]
@@ -85,6 +72,10 @@ class Trained(NamedTuple):
     cues: Cues | Linear
     potentials: Potentials
     calibration: Calibration
+
+    @property
+    def method(self) -> Method:
+        return "paper" if isinstance(self.cues, Linear) else "default"
 
     def label(
         self,
@@ -105,14 +96,15 @@ class Trained(NamedTuple):
         source = np.arange(old.count) if source is None else source
         potentials, tiers = self.potentials.moved(old, new, source), self.calibration.tiers
         calibration = self.calibration._replace(tiers=Blend(tiers.weights[:, source], tiers.bias[source]))
+        learned = (source >= 0) @ new.same_tier
         known, parts = space.reconciled(known), []
         for first in range(0, len(known), _CHUNK):
             progress(first / len(known), "Predicting")
             span = slice(max(0, first - _MARGIN), first + _CHUNK + _MARGIN)
             wanted = np.arange(rows[span][0], rows[span][-1] + 1)
             scores = _scores(self.cues, x, wanted, old)[rows[span] - wanted[0]]
-            scores = np.where(source >= 0, scores[:, source], scores.min() + np.float32(_NEVER))
-            found = _infer(space, potentials, scores, None, known[span], isinstance(self.cues, Linear))
+            scores = np.where(source >= 0, scores[:, source], learned * (scores.min() + np.float32(_NEVER)))
+            found = _infer(space, potentials, scores, None, known[span], self.method == "paper")
             whole = calibration(space, found, scores, known[span])
             parts.append([array[first - span.start :][:_CHUNK] for array in whole])
         return Labelling(*map(np.concatenate, zip(*parts, strict=True)))
@@ -120,6 +112,11 @@ class Trained(NamedTuple):
 
 TYPES = (Trained, Linear, Calibration, Cues, Stage, Judge, Network, Forest, Blend, Coder, Potentials)
 """All that a `Trained` is made of."""
+
+
+def space_for(structure: Structure, method: Method, exact: bool | None = None) -> StateSpace:
+    """The chains that a method runs, unless `exact` says otherwise."""
+    return StateSpace(structure, False if exact is None and method == "paper" else exact)
 
 
 def fit(
@@ -131,18 +128,25 @@ def fit(
 ) -> tuple[Trained, list[Labelling]]:
     """A model, and what it said of each example's labelled steps while their fold was held out.
 
-    The list is empty if nothing could be held out. `previous` is a warm start, and must have had the same
+    The list is empty if most labels lie in one fold each. `previous` is a warm start, and must have had the same
     features, labels and folds, but for small edits.
     """
     examples = [example._replace(labels=space.reconciled(example.labels)) for example in examples]
     corpus, columns = Corpus(examples, REACH), space.columns
-    near = np.flatnonzero(corpus.distance < _NEAR)
+    near = np.flatnonzero(corpus.distance < NEAR)
+    cues: Cues | Linear
     with threadpool_limits(1):
         if method == "paper":
-            cues, potentials, scores = _fit_paper(space, corpus, near, part(progress, 0, 0.9))
+            from kinegraph.core.segmenter.paper import fit_paper  # its optimiser is slow to import
+
+            cues, potentials, scores = fit_paper(space, corpus, near, part(progress, 0, 0.9))
         else:
             earlier = previous.cues if previous and isinstance(previous.cues, Cues) else None
-            cues, potentials, scores = _fit_default(space, corpus, near, part(progress, 0, 0.9), earlier)
+            cues, scores = fit_cues(corpus, columns, part(progress, 0, 0.9), earlier)
+            scores = _weighed(scores[near])
+            potentials = in_parallel(
+                lambda f: Potentials.counted(space, *corpus.moves(f)), range(corpus.folds + 1)
+            )
         found = _held_out(space, corpus, near, potentials, scores, method == "paper", part(progress, 0.9, 1))
         fair = fair_labels(corpus, columns)[0]
         calibration = Calibration.fit(space, found, scores, fair[near], corpus.segments(fair))
@@ -154,48 +158,8 @@ def fit(
             np.full_like(found.labels[kept], UNKNOWN),
         )
     spread = [corpus.spread(corpus.labelled, *pair) for pair in zip(found, (UNKNOWN, 0, 0), strict=True)]
-    held_out = list(map(Labelling, *spread)) if corpus.folds > 1 else []
+    held_out = list(map(Labelling, *spread)) if (fair >= 0).sum() > (corpus.labels >= 0).sum() / 2 else []
     return Trained(list(space.structure.sizes), cues, potentials[-1], calibration), held_out
-
-
-def _fit_default(
-    space: StateSpace, corpus: Corpus, near: Array, progress: Progress, previous: Cues | None
-) -> tuple[Cues | Linear, list[Potentials], Array]:
-    """The cues, the potentials without each fold and then with all, and held-out scores for the `near` steps."""
-    cues, held = fit_cues(corpus, space.columns, progress, previous)
-    potentials = in_parallel(lambda f: Potentials.counted(space, *corpus.moves(f)), range(corpus.folds + 1))
-    return cues, potentials, _weighed(held[near])
-
-
-def _fit_paper(
-    space: StateSpace, corpus: Corpus, near: Array, progress: Progress
-) -> tuple[Cues | Linear, list[Potentials], Array]:
-    """As `_fit_default`, with linear cues that are learned together with the potentials."""
-    some = corpus.labelled[:: 1 + len(corpus.labelled) // 4000]
-    coder = Coder.fit(np.vstack([table[rows] for table, rows in corpus.features(some)]))
-    batches: list[tuple[int, Array, Batch]] = []
-    for fold in range(corpus.folds):
-        own = near[corpus.fold[near] == fold]
-        for steps in np.array_split(own, 1 + len(own) // _CHUNK):
-            progress(0, "Learning the weights")
-            x = np.vstack([coder(table[rows]) for table, rows in corpus.features(steps)]) / np.float32(UNIT)
-            batches.append((fold, steps, Batch(x, corpus.labels[steps], corpus.starts(steps))))
-    shares = np.zeros(corpus.folds + 1)
-
-    def without(fold: int) -> Weights:
-        def report(done: float, doing: str) -> None:
-            shares[fold] = done
-            progress(float(shares.mean()), doing)
-
-        kept = [batch for own, _, batch in batches if own != fold or corpus.folds == 1]
-        return learn(Objective(space, kept, *_PAPER_PRIORS), _PAPER_ITERATIONS, report)
-
-    weights = in_parallel(without, range(corpus.folds + 1))
-    scores = np.zeros((len(near), space.columns.count), np.float32)
-    for fold, steps, batch in batches:
-        scores[np.searchsorted(near, steps)] = weights[fold].scores(batch.x)
-    linear = Linear(coder, (weights[-1].cues / UNIT).astype(np.float32), weights[-1].bias.astype(np.float32))
-    return linear, [one.potentials for one in weights], scores
 
 
 def _held_out(
@@ -204,7 +168,7 @@ def _held_out(
     near: Array,
     potentials: list[Potentials],
     scores: Array,
-    uniform: bool,
+    paper: bool,
     progress: Progress,
 ) -> Labelling:
     """The `near` steps, each fold under the potentials that did not see it."""
@@ -214,7 +178,7 @@ def _held_out(
     def infer(index: int) -> Labelling:
         progress(index / len(tasks), "Checking on held-out labels")
         fold, rows = tasks[index]
-        return _infer(space, potentials[fold], scores[rows], corpus.starts(near[rows]), None, uniform)
+        return _infer(space, potentials[fold], scores[rows], corpus.starts(near[rows]), None, paper)
 
     order = np.argsort(np.concatenate(owns))
     return Labelling(
@@ -223,10 +187,7 @@ def _held_out(
 
 
 def _scores(cues: Cues | Linear, x: Table, rows: Array, columns: Columns) -> Array:
-    if isinstance(cues, Cues):
-        return _weighed(cues(x, rows, columns))
-    scores: Array = cues.coder(x[rows]).astype(np.float32) @ cues.weights + cues.bias
-    return scores
+    return _weighed(cues(x, rows, columns)) if isinstance(cues, Cues) else cues(x[rows])
 
 
 def _weighed(probabilities: Array) -> Array:
@@ -240,10 +201,16 @@ def _infer(
     scores: Array,
     starts: Array | None,
     known: Array | None,
-    uniform: bool,
+    paper: bool,
 ) -> Labelling:
     """A labelling whose probabilities are still the chains' raw marginals."""
-    beliefs = settle(sweeps(space, potentials, scores, starts, known, uniform))
+    if (
+        not paper and space.structure.parents
+    ):  # doubt between a child's labels is no evidence against its parent
+        scores = scores.copy()
+        for own in (space.columns.split(scores)[tier] for tier in space.structure.parents):
+            own -= own.max(1, keepdims=True)
+    beliefs = settle(sweeps(space, potentials, scores, starts, known, uniform=paper))
     return Labelling(
         decode(space, beliefs, starts, known), beliefs.marginals, np.zeros(len(scores), np.float32)
     )
@@ -253,7 +220,10 @@ def _opinions(columns: Columns, marginals: Array, scores: Array) -> list[Array]:
     return [columns.normalised(marginals + np.float32(1e-9)), columns.softmax(scores / _CUE_WEIGHT)]
 
 
-def _odds(columns: Columns, probabilities: Array, labels: Array) -> Array:
-    """(T, 2): the probability that `labels` are all right if tiers err independently, and its complement."""
-    right = np.where(labels >= 0, np.take_along_axis(probabilities, columns.of(labels), 1), 1).prod(1)
-    return np.column_stack([right, 1 - right]).clip(0).astype(np.float32)
+def _odds(columns: Columns, probabilities: Array, found: Labelling) -> list[Array]:
+    """Three opinions (T, 2) on whether every tier is right: the tiers err apart, err together, or as the chain says."""
+    index = columns.of(found.labels)
+    each, raw = (
+        np.where(index >= 0, np.take_along_axis(p, index, 1), 1) for p in (probabilities, found.probabilities)
+    )
+    return [np.column_stack([p, 1 - p]).clip(0) for p in (each.prod(1), each.min(1), raw.min(1))]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (the kernel's BLAS must be loaded before its threads are limited)
 from numba import njit
 
 from kinegraph.core.arrays import Array

@@ -71,8 +71,7 @@ class Potentials(NamedTuple):
         index = _find(self.seen, chain.states)
         kept = index >= 0
         counts[np.ix_(index[kept], index[kept])] += self.counts[np.ix_(kept, kept)]
-        scores = np.log(counts / counts.sum(1, keepdims=True))
-        return scores
+        return np.asarray(np.log(counts / counts.sum(1, keepdims=True)))
 
     def moved(self, old: Columns, new: Columns, source: Array) -> "Potentials":
         """The potentials for other columns. `source` (L,) gives the old column of each new one, or -1."""

@@ -21,8 +21,7 @@ from kinegraph.core.project.records import HAIR
 from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.segmenter import model as crf
-from kinegraph.core.segmenter.cues import in_parallel
-from kinegraph.core.segmenter.examples import Example
+from kinegraph.core.segmenter.examples import Example, in_parallel
 from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.segmenter.states import Columns, StateSpace
 from kinegraph.core.structure import UNKNOWN, Structure
@@ -99,7 +98,7 @@ def fit(
         return Example(signals.features(), labels[i], groups[i], signals.variants(i))
 
     examples = in_parallel(example, range(len(people)))
-    space = StateSpace(layout.structure(scheme), False if method == "paper" else None)
+    space = crf.space_for(layout.structure(scheme), method)
     trained, held = crf.fit(space, examples, method, part(progress, 0.1, 1), earlier and earlier.trained)
     held_out: dict[int, Prediction] = {}
     for one, clock, found in zip(people, clocks, held, strict=False):
@@ -128,15 +127,13 @@ def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progres
     ]
     if not spoken:
         return Prediction()
-    layout = Layout.of(scheme, bound_tiers(scheme, spoken))
-    space = StateSpace(
-        layout.structure(scheme), False if isinstance(saved.trained.cues, crf.Linear) else None
-    )
     people, parts = wearers(scheme, data), []
     for i, one in enumerate(people):
         channels = load_channels(data, one.person)
         if not saved.describer.reads(channels):
             continue
+        layout = Layout.of(scheme, bound_tiers(scheme, spoken, one))
+        space = crf.space_for(layout.structure(scheme), saved.trained.method)
         clock = Clock.of(channels.time, saved.describer.step)
         inputs = _given(scheme, given, one, (clock.starts + clock.ends) / 2)
         x = Signals(saved.describer, channels, clock, inputs).features()

@@ -55,15 +55,16 @@ def learnable(scheme: Scheme, people: Sequence[Wearer]) -> list[int]:
     return [tier.id for tier in scheme.tiers.values() if tier.id in tiers and not tier.given]
 
 
-def bound_tiers(scheme: Scheme, tiers: Sequence[int]) -> list[int]:
-    """`tiers`, and then those on which a user's label can rule out one of theirs."""
+def bound_tiers(scheme: Scheme, tiers: Sequence[int], one: Wearer) -> list[int]:
+    """`tiers`, and then those on which a label of the user's can rule out one of theirs."""
     ties = [{scheme.labels[rule.one].tier, scheme.labels[rule.other].tier} for rule in scheme.rules]
     ties += [{tier.id, scheme.labels[tier.parent].tier} for tier in scheme.tiers.values() if tier.parent]
+    used = {
+        parent.tier for tier in scheme.tiers for label in one.labels(tier) for parent in scheme.implied(label)
+    }
     found = list(tiers)
     for tier in found:
-        found += sorted(
-            {t for tie in ties if tier in tie for t in tie if t not in found and scheme.labels_of(t)}
-        )
+        found += sorted({t for tie in ties if tier in tie for t in tie if t not in found and t in used})
     return found
 
 
