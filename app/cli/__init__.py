@@ -4,14 +4,22 @@ import sys
 
 import typer
 
-from kinegraph.app.cli import files, models
+from kinegraph.app.cli import detect, files, models
 from kinegraph.core.errors import KinegraphError
 
 COMMANDS = {
     "open": files.open_window,
     "import": files.import_files,
+    "detect": detect.detect,
     "train": models.train,
     "predict": models.predict,
+    "evaluate": results.evaluate,
+    "agreement": results.agreement,
+    "stats": results.stats,
+    "report": results.report,
+    "versions": versions.versions,
+    "export-model": versions.export_model,
+    "import-model": versions.import_model,
     "export": files.export,
     "info": files.info,
 }

@@ -12,6 +12,10 @@ from kinegraph.core.progress import Progress, silent
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.kinegraph.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes. By default, one for each core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
+]
 
 
 def tell(notes: Iterable[str]) -> None:

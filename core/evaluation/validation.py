@@ -28,6 +28,10 @@ SHARES = (0.125, 0.25, 0.5)
 """Of the training labels, for the learning curve."""
 
 
+class NothingToScore(KinegraphError):
+    """No label could be held out while others were learned from."""
+
+
 class Point(NamedTuple):
     """Of the learning curve."""
 
@@ -130,7 +134,7 @@ def evaluate(
     pairs = [(d, one.predictions[d.id]) for held, one in zip(truths, rounds[0], strict=True) for d in held]
     links = _score_links(pairs) if any(one.seconds for one in rounds[0]) else None
     if joint is None and links is None:
-        raise KinegraphError(
+        raise NothingToScore(
             f"{project.path.name}: there are too few labels to hold any out. Label two or more kinds of thing, "
             "in several recordings or several parts of one. Accepted predictions do not count."
         )
