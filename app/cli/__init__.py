@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from kinegraph.app.cli import detect, files, models
+from kinegraph.app.cli import detect, files, models, results, versions
 from kinegraph.core.errors import KinegraphError
 
 COMMANDS = {
