@@ -26,8 +26,7 @@ class Navigation:
         return self._document.data.neighbour(self._place.time, by)
 
     def second(self, by: int) -> float:
-        data, time = self._document.data, self._place.time + by
-        return time if time >= data.span[1] else data.time_of(data.frame_at(time + data.step / 2))
+        return self._document.data.nearest(self._place.time + by)
 
     def boundary(self, by: int) -> float:
         """The next start or end of a segment in the chosen lane, the user's or a predicted one."""

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit
 
@@ -15,7 +15,7 @@ from kinegraph.core.project.lane import LaneKey
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     """Run the event loop. Unlike `QTest.qWait`, this lets other Python threads work meanwhile."""
     deadline = time.monotonic() + seconds
     while True:
@@ -35,7 +35,16 @@ def click(widget, point=None, modifiers=PLAIN, button=LEFT):
 def drag(widget, start, end, modifiers=PLAIN, button=LEFT, release=True):
     QTest.mousePress(widget, button, modifiers, start)
     for share in (0.3, 0.7, 1):
-        QTest.mouseMove(widget, start + (end - start) * share)
+        where = QPointF(start + (end - start) * share)
+        move = QMouseEvent(
+            QEvent.Type.MouseMove,
+            where,
+            widget.mapToGlobal(where),
+            Qt.MouseButton.NoButton,
+            button,
+            modifiers,
+        )
+        QApplication.sendEvent(widget, move)
     if release:
         QTest.mouseRelease(widget, button, modifiers, end)
     QApplication.processEvents()
@@ -54,6 +63,14 @@ def press_button(parent, text):
     """Click the one visible button that says `text`."""
     (found,) = [one for one in parent.findChildren(QAbstractButton) if one.text() == text and one.isVisible()]
     click(found)
+
+
+def choose(box, text):
+    """Open a combo box and pick an entry."""
+    box.showPopup()
+    box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+    QTest.keyClick(box.view(), Qt.Key.Key_Return)
+    assert box.currentText() == text
 
 
 def shown(parent, kind):

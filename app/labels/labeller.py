@@ -118,7 +118,7 @@ class Labeller(QObject):
         In an unlabelled stretch of channels that could be hours away, so nothing is labelled.
         """
         data = self._document.data
-        start, end = data.time_of(min(self._place.frame, data.frames - 1)), data.span[1]
+        start, end = data.floor(min(self._place.time, data.span[1] - 3 * HAIR)), data.span[1]
         if inside := data.lane(lane).at(start):
             return [(start, inside.end)]
         if data.frames > 1 and (lane.person in data.wearers or not data.tracked):
@@ -142,7 +142,7 @@ class Labeller(QObject):
         """The frame that the user is reacting to."""
         data, playback = self._document.data, self._playback
         late = settings.get("reaction", 0.0) * playback.speed if playback.playing else 0.0
-        return data.time_of(data.frame_at(self._place.time - late))
+        return data.floor(self._place.time - late)
 
     def _switch(self, label: Label, lanes: list[LaneKey]) -> None:
         now, before = self._now(), self.running.get(label.tier)
@@ -170,7 +170,7 @@ class Labeller(QObject):
     def _end_all(self) -> None:
         data, reached = self._document.data, self._playback.reached
         for tier in sorted(self.running, key=lambda tier: self.running[tier].start):
-            self._end(tier, reached if reached >= data.span[1] else data.time_of(data.frame_at(reached)))
+            self._end(tier, reached if reached >= data.span[1] else data.floor(reached))
 
     def _end_if_paused(self) -> None:
         if not self._playback.playing:

@@ -49,7 +49,7 @@ class SegmentCommands:
 
     def split(self) -> None:
         data = self._document.data
-        self._document.apply(segments.split(self._meant(), data.time_of(self._place.frame)))
+        self._document.apply(segments.split(self._meant(), data.floor(self._place.time)))
 
     def merge(self) -> None:
         """With one segment, merge it with the next."""

@@ -18,7 +18,7 @@ class ChannelRow(Row):
     least, most = 40, 150
 
     def __init__(self, title: str, names: list[str], envelope: Envelope) -> None:
-        self.title, self._names, self._envelope = title, names, envelope
+        self.title, self._names, self.envelope = title, names, envelope
 
     def paint_title(self, painter: QPainter) -> None:
         super().paint_title(painter)
@@ -32,7 +32,7 @@ class ChannelRow(Row):
             x += width + 16
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
-        envelope = self._envelope
+        envelope = self.envelope
         times, values = envelope.trace(scale.start, scale.end, scale.width)
         x = np.clip(scale.x(times), -1e5, 1e5)
         shares = (values - envelope.low) / (envelope.high - envelope.low or 1.0)
@@ -52,4 +52,4 @@ class ChannelRow(Row):
 
     def tip(self, time: float, y: float) -> str:
         share = (self.top + self.height - MARGIN - y) / (self.height - 2 * MARGIN)
-        return f"{self.title}: {self._envelope.low + share * (self._envelope.high - self._envelope.low):.3g}"
+        return f"{self.title}: {self.envelope.low + share * (self.envelope.high - self.envelope.low):.3g}"

@@ -84,7 +84,9 @@ class Gestures(QObject):
         if event.button() == Qt.MouseButton.RightButton:
             self._click = lambda event: self._offer_menu(lane, in_own, event)
         elif y < ruler.HEIGHT:
-            self._drag = self._click = lambda event: self._place.seek(self._on_frame(self._time(event)))
+            self._drag = self._click = lambda event: self._place.seek(
+                self._document.data.nearest(self._time(event))
+            )
             self._drag(event)
         else:
             self._click = lambda event: self._pick(lane, in_own, event)
@@ -134,7 +136,7 @@ class Gestures(QObject):
     def _pick(self, row: LaneRow | None, in_own: bool, event: QMouseEvent) -> None:
         """A click selects the user's segment, or the range of a predicted one, and moves the playhead."""
         place, time = self._place, self._time(event)
-        place.seek(self._on_frame(time))
+        place.seek(self._document.data.nearest(time))
         if row and not in_own:
             place.select_range(next(((one["start"], one["end"]) for one in row.prediction_at(time)), None))
             return
@@ -150,7 +152,7 @@ class Gestures(QObject):
         selected = [place.range] if place.range else [(one.start, one.end) for one in place.segments]
         if not any(start <= time <= end for start, end in selected):
             self._pick(row, in_own, event)
-        place.seek(self._on_frame(time))
+        place.seek(self._document.data.nearest(time))
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions([self._window.commands[name] for name in MENU])
@@ -181,11 +183,6 @@ class Gestures(QObject):
         self._drag = lambda event: self._canvas.preview(data.after(moved(event)))
         self._drop = lambda event: document.apply(moved(event))
 
-    def _on_frame(self, time: float) -> float:
-        data = self._document.data
-        frame = data.frame_at(time)
-        return min((data.time_of(frame), data.time_of(frame + 1)), key=lambda one: abs(one - time))
-
     def _snapped(self, event: QMouseEvent, besides: float | None = None) -> float:
         """The nearest boundary or playhead within reach, or else the nearest frame. Alt gives frames only."""
         data, reach = self._document.data, (REACH + 1) * self._scale.pixel
@@ -198,4 +195,4 @@ class Gestures(QObject):
                 marks += times[max(index - 1, 0) : index + 1].tolist()
         closest = min((mark for mark in marks if mark != besides), key=lambda mark: abs(mark - time))
         free = event.modifiers() & Qt.KeyboardModifier.AltModifier or abs(closest - time) > reach
-        return self._on_frame(time) if free else closest
+        return self._document.data.nearest(time) if free else closest

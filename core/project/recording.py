@@ -1,5 +1,6 @@
 """All that a project knows of one recording, as an immutable snapshot."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -171,11 +172,25 @@ class RecordingData:
         end = leading.end + leading.offset if leading else self.span[1]
         return end + (frame - self.frames) * self.step
 
+    def floor(self, time: float) -> float:
+        """The start of the frame that holds a time. Where channels outlast the pictures, frames go on evenly."""
+        first, last = self.time_of(0), self.time_of(self.frames)
+        if first <= time + HAIR < last:
+            return self.time_of(self.frame_at(time))
+        edge = first if time < first else last
+        return max(edge + math.floor((time + HAIR - edge) / self.step) * self.step, self.span[0])
+
     def neighbour(self, time: float, by: int) -> float:
         """The start of the next frame after a time (`by` is 1), or of the last frame before it (-1)."""
-        frame = self.frames if time >= self.time_of(self.frames) - HAIR else self.frame_at(time)
-        between = by < 0 and time > self.time_of(frame) + HAIR
-        return self.time_of(min(max(0, frame + by + between), self.frames))
+        if by < 0:
+            return self.floor(time - 3 * HAIR)
+        if self.time_of(0) <= time + HAIR < self.time_of(self.frames):
+            return self.time_of(self.frame_at(time) + 1)
+        return min(self.floor(time + self.step), self.span[1])
+
+    def nearest(self, time: float) -> float:
+        """The nearest moment at which a frame starts or ends."""
+        return min(self.floor(time), self.neighbour(time, 1), key=lambda one: abs(one - time))
 
     def scene_frames(self) -> Array:
         """The frames that stand for the scene: those of every track, in order."""

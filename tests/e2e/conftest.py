@@ -4,6 +4,7 @@ import threading
 import pytest
 from driver import Driver
 from PySide6.QtCore import QSettings
+from studies import study, true_postures
 
 from kinegraph.app import log
 from kinegraph.app.frame import theme
@@ -35,3 +36,15 @@ def open_window(application):
     yield opened
     for driver in drivers:
         driver.close()
+
+
+@pytest.fixture
+def blank(open_window, tmp_path):
+    """Two sensor recordings and a scheme, with no labels."""
+    return open_window(study(tmp_path))
+
+
+@pytest.fixture
+def labelled(open_window, tmp_path):
+    """The first recording is labelled standing, sitting, standing, for ten seconds each."""
+    return open_window(study(tmp_path, true_postures("one", 30)))
