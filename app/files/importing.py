@@ -83,6 +83,14 @@ def install(window: Window) -> Importer:
             lambda: importer.ask(modes.Directory, ImportOptions()),
         ),
         (
+            Command("import_photos", "Import a folder of separate photos…", "File"),
+            lambda: importer.ask(modes.Directory, ImportOptions(folder="photos")),
+        ),
+        (
+            Command("import_clip", "Import a folder as the frames of one clip…", "File"),
+            lambda: importer.ask(modes.Directory, ImportOptions(folder="clip")),
+        ),
+        (
             Command("import_into", "Add files to this recording…", "File"),
             lambda: importer.ask(
                 modes.ExistingFiles, ImportOptions(recording=window.document.data.name or None)

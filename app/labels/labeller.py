@@ -11,7 +11,7 @@ from kinegraph.app.frame import dialogs, settings
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import label as text_label
 from kinegraph.app.window import Window
-from kinegraph.core.editing import segments
+from kinegraph.core.editing import people, segments
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import HAIR, NOBODY, Label, Segment
 
@@ -79,8 +79,8 @@ class Labeller(QObject):
 
     def _lanes(self, label: Label) -> list[LaneKey]:
         lane, scene = self._place.lane, self._document.scheme.tiers[label.tier].owner == "scene"
-        people = [NOBODY] if scene else self._place.people
-        return [LaneKey(person, label.tier, lane.rater if lane else "") for person in people]
+        owners = [NOBODY] if scene else self._place.people
+        return [LaneKey(person, label.tier, lane.rater if lane else "") for person in owners]
 
     def press(self, label: Label) -> None:
         window, lanes = self._window, self._lanes(label)
@@ -103,14 +103,18 @@ class Labeller(QObject):
         if place.segments and all(segment.tier == label.tier for segment in place.segments):
             document.apply(segments.relabel(document.scheme, document.data, place.segments, label.id))
             return
-        chosen = [place.range] if place.range else [(one.start, one.end) for one in place.segments]
-        spans = [(lane, *span) for lane in lanes for span in chosen or self._onwards(lane)]
-        if spans:
+        if spans := self.spans(lanes):
             self._write(label, spans, f"Label {label.name}")
         else:
             self._window.say(
                 "Select a range first: drag on the timeline, or hold Shift and press an arrow. Or play."
             )
+
+    def spans(self, lanes: list[LaneKey]) -> list[tuple[LaneKey, float, float]]:
+        """What a label would cover on each lane while paused."""
+        place = self._place
+        chosen = [place.range] if place.range else [(one.start, one.end) for one in place.segments]
+        return [(lane, *span) for lane in lanes for span in chosen or self._onwards(lane)]
 
     def _onwards(self, lane: LaneKey) -> list[tuple[float, float]]:
         """With nothing selected, a label runs from this frame to its lane's next boundary.
@@ -121,13 +125,12 @@ class Labeller(QObject):
         start, end = data.floor(min(self._place.time, data.span[1] - 3 * HAIR)), data.span[1]
         if inside := data.lane(lane).at(start):
             return [(start, inside.end)]
-        if data.frames > 1 and (lane.person in data.wearers or not data.tracked):
+        if data.frames > 1 and (lane.person in data.wearers or not data.tracks):
             return []
         if track := data.tracks.get(lane.person):
-            spans = track.spans[track.spans["end"] > start + HAIR]
-            if not len(spans) or spans["start"][0] > start + HAIR:
+            if (leaves := track.leaves(start)) is None:
                 return []
-            end = float(spans["end"][[*(spans["start"][1:] > spans["end"][:-1] + HAIR), True].index(True)])
+            end = leaves
         return [(start, min([end, *(one.start for one in data.lane(lane).overlapping(start, end)[:1])]))]
 
     def _write(self, label: Label, spans: list[tuple[LaneKey, float, float]], title: str) -> None:
@@ -136,7 +139,8 @@ class Labeller(QObject):
             segments.new_segment(scheme, data, lane.person, label.id, *span, rater=lane.rater)
             for lane, *span in spans
         ]
-        self._document.apply(segments.write(scheme, data, made, title))
+        labelled = people.accept(data, [lane.person for lane, _, _ in spans])
+        self._document.apply(segments.write(scheme, data, made, title).then(labelled))
 
     def _now(self) -> float:
         """The frame that the user is reacting to."""

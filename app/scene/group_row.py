@@ -6,26 +6,30 @@ from PySide6.QtGui import QColor, QPainter
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import clock
-from kinegraph.app.scene.drawing import group_colour
+from kinegraph.app.scene.drawing import UNLABELLED, group_colour
 from kinegraph.app.scene.views import views_of
 from kinegraph.app.timeline.lane_row import NARROWEST_TEXT, SPACE
 from kinegraph.app.timeline.row import Row, draw_text
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.app.window import Window
+from kinegraph.core.editing.people import suggested
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.scene.graph import Stretch
+from kinegraph.core.scene.graph import Group, Stretch
 
 HEIGHT = 64
 THICKEST = 21
 
 
 class GroupRow(Row):
-    title = "groups"
+    title, heading = "groups", "Together"
     least = HEIGHT + SPACE
 
     def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
         self._people, self.stretches = data.people, stretches
         self._pitch = min(THICKEST, HEIGHT / (1 + max((one.level for one in stretches), default=0)))
+
+    def shade(self, one: Stretch) -> str:
+        return group_colour(one.level)
 
     def names(self, one: Stretch) -> str:
         return ", ".join(self._people[person].name for person in one.group.members if person in self._people)
@@ -41,7 +45,7 @@ class GroupRow(Row):
                 )
                 top = self.top + round(one.level * self._pitch)
                 rect = QRectF(left, top, max(right - left - 1, 1), max(int(self._pitch) - 1, 1))
-                shade, own = group_colour(one.level), one.group.own
+                shade, own = self.shade(one), one.group.own
                 painter.fillRect(rect, theme.colour(shade, 1 if own else 0.34))
                 if rect.width() >= NARROWEST_TEXT and rect.height() >= 9:
                     font.setItalic(not own)
@@ -53,11 +57,29 @@ class GroupRow(Row):
 
     def tip(self, time: float, y: float) -> str:
         return "".join(
-            f"Together: {self.names(one)}{'' if one.group.own else ' (predicted)'}\n"
+            f"{self.heading}: {self.names(one)}{'' if one.group.own else ' (predicted)'}\n"
             f"{clock(one.start)} to {clock(one.end)}"
             for one in self.stretches
             if one.level == (y - self.top) // self._pitch and one.start <= time < one.end
         )
+
+
+class SuggestionRow(GroupRow):
+    """A bar for each person whom a detector suggests. They get lanes of their own once they are accepted."""
+
+    title, heading = "suggested", "Suggested"
+
+    def __init__(self, data: RecordingData) -> None:
+        stretches, free = [], list[float]()  # when each level is next free
+        for person in sorted(suggested(data), key=lambda person: data.tracks[person].boxes[0].time):
+            start, end = data.tracks[person].boxes[0].time, data.tracks[person].boxes[-1].until
+            level = next((i for i, time in enumerate(free) if time <= start), len(free))
+            free[level : level + 1] = [end]
+            stretches.append(Stretch(Group((person,), False), start, end, level))
+        super().__init__(data, stretches)
+
+    def shade(self, one: Stretch) -> str:
+        return UNLABELLED
 
 
 class Groups(QObject):
@@ -73,10 +95,15 @@ class Groups(QObject):
         self._document.edited.connect(self._find)
         self._document.prediction_changed.connect(self._find)
 
+    @property
+    def _grouped(self) -> bool:
+        data = self._document.data
+        return data.frames > 1 and bool(data.links or len(self._document.prediction.edges))
+
     def rows(self) -> list[Row]:
         data = self._document.data
-        wanted = data.frames > 1 and (data.links or len(self._document.prediction.edges))
-        return [GroupRow(data, self._scene.stretches)] if wanted else []
+        rows: list[Row] = [GroupRow(data, self._scene.stretches)] if self._grouped else []
+        return [SuggestionRow(data), *rows] if data.frames > 1 and suggested(data) else rows
 
     def _find(self) -> None:
         data = self._document.data
@@ -86,7 +113,9 @@ class Groups(QObject):
         if self._job:
             self._job.cancel()
 
-        if self.rows():
+        if not self._grouped:
+            self._show([])
+        else:
             work = self._scene.moments.graphs.over_time
             self._job = self._window.jobs.start("Finding groups", work, self._show, shown=False)
 

@@ -112,8 +112,7 @@ class Scene(QObject):
         document, labeller = self._document, self._window.parts["labels.labeller"]
         tier = people.facing_tier(document.scheme)
         lanes = [LaneKey(person, tier.id if tier else NOBODY) for person in chosen]
-        chosen_range = [self._place.range] if self._place.range else []
-        spans = [(lane.person, *span) for lane in lanes for span in chosen_range or labeller._onwards(lane)]
+        spans = [(lane.person, start, end) for lane, start, end in labeller.spans(lanes)]
         if not spans:
             raise KinegraphError("Select someone who is in view first.")
         document.apply(people.face(document.scheme, document.data, direction, spans))

@@ -64,7 +64,7 @@ class Tags:
             if not body.intersects(bounds):
                 continue
             name = metrics.elidedText(figure.name, Qt.TextElideMode.ElideRight, 60) * names
-            words = "suggested" if figure.suggested else " · ".join(said.label.name for said in figure.labels)
+            words = "?" if figure.suggested else " · ".join(said.label.name for said in figure.labels)
             words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, 150)
             cap = max(metrics.horizontalAdvance(name) + 8, HEIGHT) if name else 0.0
             width = cap + (metrics.horizontalAdvance(words) + 9 if words else 0)

@@ -26,7 +26,11 @@ def named(data: RecordingData, people: Collection[int]) -> str:
     names = [data.people[person].name or "the wearer" for person in people]
     if len(names) == 1:
         return f"person {names[0]}" if names[0].isdecimal() else names[0]
-    return " and ".join(names) if len(names) == 2 else f"{len(names)} people"
+    return " and ".join(names) if len(names) == 2 else counted(len(names))
+
+
+def counted(people: int) -> str:
+    return "1 person" if people == 1 else f"{people:,} people"
 
 
 def keyframe(data: RecordingData, person: int, time: float, until: float, rect: Iterable[float]) -> Box:

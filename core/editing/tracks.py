@@ -110,6 +110,7 @@ def followed(data: RecordingData, person: int, path: Sequence[tuple[int, Rect]])
     untils = [*times[1:], last.until if last else data.time_of(path[-1][0] + 1)]
     kept = [box for box in _boxes(data, person) if not times[0] - HAIR <= box.time <= times[-1] + HAIR]
     new = [keyframe(data, person, a, b, rect) for a, b, (_, rect) in zip(times, untils, path, strict=True)]
+    new[1:] = [box._replace(source="accepted") for box in new[1:]]
     return _retraced(f"Follow {named(data, [person])}", data, {person: [*kept, *new]})
 
 

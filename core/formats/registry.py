@@ -69,6 +69,8 @@ FORMATS = {
         Format("labelme", "labelme", "people", (".json",)),
         Format("mot", "MOT", "people", (".txt", ".csv"), writes=True),
         Format("yolo", "YOLO", "people", (".txt",)),
+        Format("edges", "Edge table", "people", (".csv", ".tsv"), reads=False, writes=True),
+        Format("graphml", "GraphML", "people", (".graphml",), reads=False, writes=True),
         Format("bvh", "BVH", "channels", (".bvh",)),
         Format("amc", "ASF/AMC", "channels", (".amc",), companion=".asf"),
         Format("c3d", "C3D", "channels", (".c3d",)),

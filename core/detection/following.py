@@ -1,0 +1,93 @@
+"""Carrying boxes forward through a video with OpenCV's CSRT tracker."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from kinegraph.core.detection.boxes import clipped
+from kinegraph.core.editing import tracks
+from kinegraph.core.editing.people import Rect, named
+from kinegraph.core.errors import KinegraphError
+from kinegraph.core.formats.media import open_pictures
+from kinegraph.core.progress import Progress, silent
+from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import HAIR
+
+_KEYFRAMES = 0.2
+"""Seconds between the keyframes that are kept."""
+
+
+class Followed(NamedTuple):
+    path: list[tuple[int, Rect]]
+    """Keyframes by frame, from the one at which following began."""
+    lost: bool
+    """Whether the tracker gave up early."""
+    left: bool
+    """Whether it did so at the picture's edge."""
+
+
+def follow(
+    data: RecordingData, people: Sequence[int], first: int, last: int, progress: Progress = silent
+) -> dict[int, Followed]:
+    """Follow each person from frame `first` to `last`, but not as far as their next keyframe of the user's own."""
+    time, last = data.time_of(first), min(last, data.frames - 1)
+    starts = {p: data.tracks[p].at(np.array([time]))[0] for p in people if p in data.tracks}
+    starts = {person: box for person, box in starts.items() if not np.isnan(box[0])}
+    if not starts or last <= first:
+        raise KinegraphError("Select someone who is in view, in a video that has frames still to come.")
+    stops = {person: min(last, _next_own(data, person, time) - 1) for person in starts}
+    paths: dict[int, list[tuple[int, Rect]]] = {
+        p: [(first, tuple(box.tolist()))] for p, box in starts.items()
+    }
+    with open_pictures(data) as pictures:
+        picture, trackers = cv2.cvtColor(pictures.read(first), cv2.COLOR_RGB2BGR), {}
+        size = picture.shape[1::-1]
+        for person, box in starts.items():
+            if min((inside := clipped(box[None], *size)[0].round().astype(int).tolist())[2:]) < 8:
+                raise KinegraphError(f"The box of {named(data, [person])} is too small to follow.")
+            trackers[person] = cv2.TrackerCSRT.create()
+            trackers[person].init(picture, inside)
+        for frame in range(first + 1, last + 1):
+            progress((frame - first) / (last - first), "Following")
+            if not (trackers := {person: one for person, one in trackers.items() if frame <= stops[person]}):
+                break
+            picture = cv2.cvtColor(pictures.read(frame), cv2.COLOR_RGB2BGR)
+            for person, tracker in list(trackers.items()):
+                found, (x, y, width, height) = tracker.update(picture)
+                if found and 0 <= x + width / 2 < size[0] and 0 <= y + height / 2 < size[1]:
+                    paths[person].append((frame, (x, y, width, height)))
+                else:
+                    del trackers[person]
+    return {person: _ended(data, path, stops[person], size) for person, path in paths.items()}
+
+
+def _next_own(data: RecordingData, person: int, time: float) -> int:
+    own = (
+        box
+        for box in data.tracks[person].boxes
+        if box.time > time + HAIR and box.source in ("drawn", "imported")
+    )
+    return next((data.frame_at(box.time) for box in own), data.frames)
+
+
+def _ended(data: RecordingData, path: list[tuple[int, Rect]], stop: int, size: tuple[int, ...]) -> Followed:
+    frame, (x, y, width, height) = path[-1]
+    at_edge = min(x, y, size[0] - x - width, size[1] - y - height) < width / 4
+    thinned = [*path[: -1 : max(1, round(_KEYFRAMES / data.step))], path[-1]]
+    return Followed(thinned, frame < stop, frame < stop and at_edge)
+
+
+def as_edit(data: RecordingData, found: dict[int, Followed]) -> Edit:
+    """Whoever was lost at the picture's edge leaves the view there, until their next keyframe of the user's own."""
+    found = {person: one for person, one in found.items() if person in data.tracks}
+    edit = Edit(f"Follow {named(data, found)}")
+    for person, (path, _, left) in found.items():
+        edit = edit.then(tracks.followed(data, person, path))
+        if left:
+            start = data.time_of(path[-1][0] + 1)
+            end = data.time_of(_next_own(data, person, start - 3 * HAIR))
+            edit = edit.then(tracks.leave(data.after(edit), person, start, end))
+    return edit
