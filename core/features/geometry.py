@@ -106,9 +106,9 @@ class Bodies:
 
     @cached_property
     def own(self) -> Array:
-        """(rows, columns): each person's shape, place and movement."""
+        """(rows, columns): each person's shape, place and movement, the same in a mirror."""
         layout, people = self.layout, self.layout.people
-        columns = [self._aspect, self._scale, self._place, self.heading]
+        columns = [self._aspect, self._scale, self._place[:, 1], self.heading[:, 1]]
         shape = np.c_[self._aspect, self._scale - people.mean(self._scale[:, None], 1.0)[:, 0]]
         columns += [people.mean(shape, 1.5)[:, 0], people.deviation(shape, 1.5)]
         columns.append(self._scale - layout.frame_mean(self._scale[:, None])[layout.frame, 0])
@@ -123,6 +123,12 @@ class Bodies:
         columns.append(np.abs(self.heading) / (speed + 0.1))
         columns.append((1 - still) * np.log(np.clip(people.deviation(self.ground, _WHOLE), 0.05, 5)))
         return np.column_stack(columns)
+
+    @cached_property
+    def sides(self) -> Array:
+        """(rows, columns): what tells left from right, and one spot in the picture from another."""
+        middle = self.layout.frame_mean(self._place)[self.layout.frame]
+        return np.c_[self._place, self._place - middle, self.heading]
 
     @cached_property
     def _offset(self) -> Array:

@@ -53,7 +53,7 @@ def fit_closeness(
     rule = closeness(features)
     targets = edge_targets(layout, links, rule)
     known = spread(np.flatnonzero(targets), _PAIRS)
-    expansion = Expansion.fit(features, _RANDOM, sharpness=0.5)
+    expansion = Expansion.fit(features, _RANDOM)
     model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
     if not len(known):
         return model, rule

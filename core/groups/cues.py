@@ -14,15 +14,18 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.progress import Progress, part
 
 _COMPONENTS = 160
-_RANDOM = (500, 150)
-"""Random functions of the first block, and of each other."""
+_RANDOM = (450, 60, 150, 150)
+"""Random functions of each block: geometry, left and right, then appearance and motion."""
+_SHARPNESS = 0.6
 _FLOOR = 0.05
 """Geometry that varies less than this, such as the rounding of boxes of one shape, is not blown up."""
 _ROWS = 5000
 _CHUNK = 4096
-_PENALTY = 0.01
-_BALANCES = ((1.0, 1.0), (1.0, 30.0), (30.0, 1.0), (5.0, 5.0))
-"""Multiples of the penalty on the first block and on the others. The first pair stands unless another is better."""
+_PENALTY = 0.003
+_OFF = 1e6
+_BALANCES = ((1, _OFF, 3), (1, 1, 3), (1, _OFF, 100), (100, _OFF, 3), (15, 15, 15))
+"""Multiples of the penalty on geometry, on left and right, and on the rest. Each tier takes the first, unless
+another is clearly better out of fold."""
 
 
 def spread(indices: Array, most: int) -> Array:
@@ -40,7 +43,7 @@ class Expansion(NamedTuple):
     offset: Array
 
     @staticmethod
-    def fit(features: Array, random: int, sharpness: float = 1.0, floor: float = 0.0) -> "Expansion":
+    def fit(features: Array, random: int, floor: float = 0.0) -> "Expansion":
         sample = features[spread(np.arange(len(features)), 3000)].astype(float)
         known = np.isfinite(sample)
         count = np.maximum(known.sum(axis=0), 1)
@@ -54,7 +57,7 @@ class Expansion(NamedTuple):
             for _ in range(2):
                 basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
             basis *= np.sqrt(_COMPONENTS / len(centre))
-        mixing = generator.normal(size=(basis.shape[1], random)) * sharpness / np.sqrt(basis.shape[1])
+        mixing = generator.normal(size=(basis.shape[1], random)) * _SHARPNESS / np.sqrt(basis.shape[1])
         tables = centre, gain, basis, mixing, generator.normal(size=random)
         return Expansion(*(table.astype(np.float32) for table in tables))
 
@@ -101,14 +104,12 @@ def fit_cues(
     A row of zeros is unlabelled. With a single fold the scores are those of the cues themselves.
     """
     expansions = [
-        Expansion.fit(block, _RANDOM[number > 0], floor=_FLOOR * (number == 0))
+        Expansion.fit(block, _RANDOM[number > 0], floor=_FLOOR * (number < 2))
         for number, block in enumerate(blocks)
     ]
     cues, widths = Cues(expansions, np.zeros(0)), [expansion.width for expansion in expansions]
-    balances = _BALANCES if len(blocks) > 1 and folds.any() else _BALANCES[:1]
-    shapes = [
-        np.r_[np.repeat([first] + [other] * (len(blocks) - 1), widths), 1e-4] for first, other in balances
-    ]
+    balances = _BALANCES[: 1 if not folds.any() else 2 if len(blocks) == 2 else None]
+    shapes = [np.r_[np.repeat([*balance, balance[-1]][: len(blocks)], widths), 1e-4] for balance in balances]
     weights = [np.zeros((folds.max() + 2, sum(widths) + 1, 0), np.float32)] * (len(targets) + 1)
     alike: dict[bytes, list[int]] = {}  # tiers that are labelled on the same rows share their regressions
     for tier, target in enumerate(targets):
@@ -119,16 +120,24 @@ def fit_cues(
         rows = spread(np.flatnonzero(targets[tiers[0]].any(axis=1)), _ROWS)
         wanted = np.hstack([targets[tier][rows] for tier in tiers], dtype=np.float32)
         ridge = _Ridge(cues.design(blocks, rows), wanted, folds[rows], folds.max() + 1, check)
-        ends, best = np.cumsum([targets[tier].shape[1] for tier in tiers]), np.full(len(targets), -1.0)
+        ends, best = np.cumsum([targets[tier].shape[1] for tier in tiers]), dict[int, Array]()
         for shape in shapes:
             solved, scores = ridge.solve(shape)
             for tier, columns in zip(tiers, np.split(np.arange(ends[-1]), ends[:-1]), strict=True):
-                right = (scores[:, columns].argmax(axis=1) == wanted[:, columns].argmax(axis=1)).mean()
-                if right > best[tier]:
-                    best[tier], weights[tier] = right + 0.01, solved[:, :, columns]
+                right = scores[:, columns].argmax(axis=1) == wanted[:, columns].argmax(axis=1)
+                if tier not in best or _clearly_better(right, best[tier], folds[rows]):
+                    best[tier], weights[tier] = right, solved[:, :, columns]
     stacked = np.concatenate(weights, axis=2)
     cues = cues._replace(weights=stacked[-1])
     return cues, cues.by_fold(blocks, stacked, folds, part(progress, 0.8, 1))
+
+
+def _clearly_better(right: Array, before: Array, folds: Array) -> bool:
+    """Whether the folds' mean gain in accuracy is a point more than its standard error."""
+    gains = np.array(
+        [right[folds == fold].mean() - before[folds == fold].mean() for fold in np.unique(folds)]
+    )
+    return bool(gains.mean() > 0.01 + gains.std() / np.sqrt(max(len(gains) - 1, 1)))
 
 
 class _Ridge:

@@ -98,7 +98,7 @@ class GroupActivityModel:
         return scenes.bodies.facing(facing)
 
     def _blocks(self, scenes: Scenes, facing: Array | None) -> list[Array]:
-        """Each person's features: geometry with the given tiers, then their appearance and motion."""
+        """Each person's features: geometry with the given tiers, left and right, then appearance and motion."""
         geometry = [scenes.bodies.own]
         if facing is not None:
             geometry.append(scenes.bodies.around(facing))
@@ -107,7 +107,8 @@ class GroupActivityModel:
                 geometry.append(scenes.labels[:, [tier]] == np.arange(self.tiers.structure.sizes[tier]))
         blank = np.full((len(scenes.frame), 1), np.nan)
         extras = (getattr(scenes, name) for name in self.extras_)
-        return [np.hstack(geometry), *(blank if extra is None else extra for extra in extras)]
+        sides = scenes.bodies.sides if facing is None else np.c_[scenes.bodies.sides, facing]
+        return [np.hstack(geometry), sides, *(blank if extra is None else extra for extra in extras)]
 
     def _problem(self, scenes: Scenes, scores: Array, odds: Array) -> Problem:
         layout, states, paper = scenes.layout, self.states_, self.settings.paper
