@@ -26,6 +26,7 @@ LIVE_DELAY = 700
 class Trainer(QObject):
     trained = Signal()
     """The open recording shows the new model's predictions."""
+    _lacking = Signal(object)
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -41,6 +42,7 @@ class Trainer(QObject):
         self.score = label(role="muted")
         self.activity = Activity(window.jobs, lambda: self.job, 0)
         self.trained.connect(self._show_first)
+        self._lacking.connect(self._offer_none)
         window.jobs.ended.connect(self._ended)
         window.closing.connect(self._live.stop)
         self._document.edited.connect(self._edited)
@@ -64,12 +66,11 @@ class Trainer(QObject):
         )
         self._describe()
 
-    def _work(
-        self, paper: bool, project: Project, progress: Progress
-    ) -> tuple[list[Tier], list[KinegraphError]]:
+    def _work(self, paper: bool, project: Project, progress: Progress) -> list[KinegraphError]:
         from kinegraph.core.training import runs
 
         skipped: list[KinegraphError] = []
+        self._lacking.emit(complete.lacking_none(project.scheme(), project.load_all()))
         runs.train(project, "paper" if paper else "default", part(progress, 0, 0.8), warm=True)
         first = self._document.data.id
         runs.predict(project, part(progress, 0.8, 0.85), [first] if first else [], skipped.append)
@@ -80,7 +81,7 @@ class Trainer(QObject):
             [one.id for one in project.recordings() if one.id != first],
             skipped.append,
         )
-        return complete.lacking_none(project.scheme(), project.load_all()), skipped
+        return skipped
 
     def _show_first(self) -> None:
         if self.job and self._window.isEnabled():
@@ -91,11 +92,12 @@ class Trainer(QObject):
             if self._again:
                 self.job.cancel()
 
-    def _done(self, outcome: tuple[list[Tier], list[KinegraphError]]) -> None:
-        lacking, skipped = outcome
+    def _done(self, skipped: list[KinegraphError]) -> None:
         for error in skipped[:1]:
             more = f" {len(skipped) - 1} more recordings were not predicted either." if skipped[1:] else ""
             self._window.notices.fail(type(error)(f"{error}{more}"))
+
+    def _offer_none(self, lacking: list[Tier]) -> None:
         for tier in [tier for tier in lacking if tier.id not in self._offered][:1]:
             self._offered.add(tier.id)
             self._window.notices.tell(

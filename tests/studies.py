@@ -62,7 +62,8 @@ def write_clip(path, seconds=4, beep=None, rate=10):
 
 def imported(path, *files):
     with Project(path, create=True) as project:
-        project.apply(plan_import(project, files).edit)
+        if files:
+            project.apply(plan_import(project, files).edit)
     return path
 
 

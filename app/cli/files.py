@@ -24,9 +24,15 @@ def import_files(
     path: ProjectPath,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Media, label files or folders.")],
     rate: Annotated[float | None, typer.Option(help="Frames a second, for files with no clock.")] = None,
-    time_column: Annotated[str | None, typer.Option(help="The column that holds the time.")] = None,
-    time_unit: Annotated[
-        Literal["s", "ms", "us", "ns"] | None, typer.Option(help="That column's unit.")
+    time_column: Annotated[
+        str | None, typer.Option(help="A table's time column: its name, its number from 1, or `none`.")
+    ] = None,
+    time_unit: Annotated[str | None, typer.Option(help="s, ms, us, ns, min, h or frames.")] = None,
+    label_column: Annotated[
+        list[str] | None, typer.Option(help="A column of a channel table that holds labels. May be repeated.")
+    ] = None,
+    format_: Annotated[
+        str | None, typer.Option("--format", help="The format, if it is not recognised.")
     ] = None,
     recording: Annotated[str | None, typer.Option(help="The recording that these files belong to.")] = None,
     subject: Annotated[str, typer.Option(help="Who was recorded.")] = "",
@@ -48,6 +54,8 @@ def import_files(
         rate=rate,
         time_column=time_column,
         time_unit=time_unit,
+        label_columns=tuple(label_column or ()),
+        format=format_,
         recording=recording,
         subject=subject,
         rater=rater,

@@ -1,6 +1,8 @@
 """Import: by the menu, or by dropping files on the window."""
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
@@ -10,10 +12,15 @@ from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import tool
 from kinegraph.app.window import Window
+from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.registry import SUFFIXES
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.store import SUFFIX, Project
+
+if TYPE_CHECKING:
+    from kinegraph.core.formats.importing import Imported
+    from kinegraph.core.formats.preview import Preview
 
 
 class Importer(QObject):
@@ -32,7 +39,7 @@ class Importer(QObject):
         if event.type() == QEvent.Type.Drop and len(paths) == 1 and paths[0].suffix == SUFFIX:
             self._window.wanted.emit(paths[0])
         elif event.type() == QEvent.Type.Drop and paths:
-            self.start(paths)
+            self.begin(paths, ImportOptions())
         return bool(paths)
 
     def ask(self, mode: QFileDialog.FileMode, options: ImportOptions) -> None:
@@ -43,30 +50,58 @@ class Importer(QObject):
             else []
         )
         dialog = dialogs.ask_paths(
-            self._window, "Import", mode, filters, lambda paths: self.start(paths, options)
+            self._window, "Import", mode, filters, lambda paths: self.begin(paths, options)
         )
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
 
-    def start(self, paths: list[Path], options: ImportOptions | None = None) -> None:
+    def begin(self, paths: list[Path], options: ImportOptions) -> None:
+        """Import at once or, if the files are channel tables, after showing how the first will be read."""
+
+        def look(progress: Progress) -> "Preview | None":
+            from kinegraph.core.formats.preview import preview
+
+            return preview(paths[0], options)
+
+        def looked(found: "Preview | None") -> None:
+            from kinegraph.app.files.import_form import TableForm
+
+            if found:
+                self.form = TableForm(self._window, paths, options, found, partial(self.start, paths))
+            else:
+                self.start(paths, options)
+
+        self._window.jobs.start("Importing", look, looked)
+
+    def start(self, paths: list[Path], options: ImportOptions) -> None:
         window = self._window
 
-        def work(project: Project, progress: Progress) -> tuple[str, list[str], list[int]]:
+        def work(project: Project, progress: Progress) -> "Imported | KinegraphError":
             from kinegraph.core.formats.importing import plan_import
 
-            imported = plan_import(project, paths, options or ImportOptions(), progress)
+            try:
+                imported = plan_import(project, paths, options, progress)
+            except KinegraphError as refusal:
+                return refusal
             progress(1, "Saving")
             project.apply(imported.edit)
-            title = imported.edit.title if imported.edit else "The project has all of this already"
-            return title, imported.notes, imported.recordings
+            return imported
 
-        def done(outcome: tuple[str, list[str], list[int]]) -> None:
-            title, notes, recordings = outcome
-            window.document.catch_up()
-            if recordings and window.document.data.id not in recordings:
-                window.document.open(
-                    next(one.id for one in window.document.recordings if one.id in recordings)
+        def done(outcome: "Imported | KinegraphError") -> None:
+            from kinegraph.app.files.import_form import ask_options
+
+            if isinstance(outcome, KinegraphError):
+                again = partial(ask_options, window, options, partial(self.start, paths))
+                window.notices.tell(str(outcome), ("Import with options…", again), "failure", "failure")
+                return
+            document, touched = window.document, set(outcome.recordings)
+            document.catch_up()
+            if document.data.id not in touched:
+                document.open(
+                    next((one.id for one in document.recordings if one.id in touched), document.data.id)
                 )
-            window.report(title, notes)
+            window.report(
+                outcome.edit.title if outcome.edit else "The project has all of this already", outcome.notes
+            )
 
         window.jobs.on_project("Importing", work, done)
 

@@ -28,6 +28,22 @@ class Upkeep:
         self.timer.timeout.connect(self._back_up)
         self.timer.start()
         window.closing.connect(self.timer.stop)
+        window.document.opened.connect(self._check_media)
+
+    def _check_media(self) -> None:
+        data = self._document.data
+
+        def changed(progress: Progress) -> list[str]:
+            found = [one for one in data.media if media.whereabouts(data.folder, one)]
+            return [Path(one.path).name for one in found if media.current_digest(data, one) != one.digest]
+
+        def tell(names: list[str]) -> None:
+            if names:
+                text = f"{', '.join(names)} changed after it was imported. Check that the labels of {data.name} still fit."
+                self._window.notices.tell(text, topic="changed")
+
+        self._window.notices.dismiss("changed")
+        self._window.jobs.start("Checking media", changed, tell, shown=False)
 
     def _back_up(self) -> None:
         def copy(project: Project, progress: Progress) -> Damaged | None:

@@ -10,6 +10,7 @@ from kinegraph.app.frame import dialogs
 from kinegraph.app.window import Window
 from kinegraph.core.editing import scheme as edits
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.project.records import Label, Tier
 from kinegraph.core.project.scheme import Scheme
 
@@ -81,6 +82,7 @@ def starter_menu(window: Window, parent: QWidget) -> QMenu:
     menu = QMenu(parent)
     for path in sorted(Path(str(files("kinegraph.resources") / "schemes")).glob("*.toml")):
         menu.addAction(
-            path.stem.replace("_", " ").capitalize(), partial(window.parts["files.importing"].start, [path])
+            path.stem.replace("_", " ").capitalize(),
+            partial(window.parts["files.importing"].start, [path], ImportOptions()),
         )
     return menu

@@ -13,6 +13,8 @@ from kinegraph.core.project.records import NOBODY, Label, Tier
 from kinegraph.core.project.scheme import Scheme
 
 TITLE = "Mark as complete"
+MANY = 8
+"""So many stretches, none touching another, are events and not a first few examples."""
 
 
 def complete(scheme: Scheme, data: RecordingData, keys: Iterable[LaneKey], start: float, end: float) -> Edit:
@@ -61,7 +63,8 @@ def lacking_none(scheme: Scheme, recordings: Sequence[RecordingData]) -> list[Ti
         if tier.parent or tier.given or any(none and none.id in rows["label"] for rows in spans):
             return False
         between = [gap for rows in spans for gap in rows["start"][1:] - rows["end"][:-1]]
-        return bool(between) and min(between) > 0.1
+        alone = len({label for rows in spans for label in rows["label"].tolist()}) == 1
+        return len(between) >= (1 if alone or none else MANY) and min(between) > 0.1
 
     return [tier for tier in scheme.tiers.values() if lacks(tier)]
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from driver import choose_file, click, shown, wait_until
+from driver import choose_file, click, fill_form, shown, wait_until
 from studies import imported, study, write_clip, write_sensor
 
 from kinegraph.app.timeline.alignment import Alignment
@@ -40,6 +40,7 @@ def test_several_sensor_files_form_one_recording(open_window, tmp_path):
     driver = open_window(study(tmp_path, names=["one"]))
     driver.command("import_into")
     choose_file(driver.window, write_sensor(tmp_path / "ankle.csv", rate=25, seed=5))
+    fill_form(driver.window)
     driver.settle()
     assert len(driver.document.recordings) == 1
     assert len(driver.timeline.channels.rows) == 4
