@@ -50,6 +50,9 @@ PARTS = (
     "scene.group_row",
     "scene.photo_grid",
     "scene.heat_maps",
+    "review.accepting",
+    "report.opening",
+    "review.panel",
     "appearance",
     "shortcuts",
 )

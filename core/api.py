@@ -74,10 +74,16 @@ class Project:
         outgoing = self._outgoing(predicted)
         tiers = [tier.name for tier in outgoing.scheme.tiers.values()]
         rows = [
-            [data.name, said.frame, said.person, *said.box, *map(said.labels.get, tiers)]
-            + [said.group or None, ";".join(said.predicted)]
+            [
+                data.name,
+                *one[:2],
+                *one.box,
+                *map(one.labels.get, tiers),
+                one.group or None,
+                ";".join(one.predicted),
+            ]
             for data in outgoing
-            for said in outgoing.people(data)
+            for one in outgoing.people(data)
         ]
         box = ["x", "y", "width", "height"]
         return pd.DataFrame(rows, columns=["scene", "frame", "person", *box, *tiers, GROUP, PREDICTED])

@@ -71,6 +71,7 @@ def of_tier(scheme: Scheme, tables: Tables, tier: Tier) -> list[Block]:
         blocks.insert(0, bars("Time budget", unit, lasting, "seconds", "sum", size))
         blocks.append(bars("Median bout", "seconds", lasting, "seconds", "median"))
     blocks.append(bars("Median latency", "seconds to the first bout", own["latencies"], "latency", "median"))
+    blocks.insert(0, basis(own))
     blocks += _each(own["budgets"], colours, tier.name)
     names = list(colours)
     if not own["transitions"].empty:

@@ -100,9 +100,8 @@ def write_report(
     sections["Raters"] = scores.raters(scheme, agreement(scheme, recordings))
     for tier in scheme.tiers.values():
         if blocks := behaviour.of_tier(scheme, tables, tier):
-            own = {"budgets": tables["budgets"][tables["budgets"]["tier"] == tier.name]}
             blocks += behaviour.overlaps(scheme, tables, tier, both_ways=False)
-            sections[f"Behaviour: {tier.name}"] = [behaviour.basis(own), *blocks]
+            sections[f"Behaviour: {tier.name}"] = blocks
     sections["Groups"] = behaviour.together(tables)
     write_whole([(out, _page(project.path.stem, sections).encode())])
 

@@ -12,6 +12,7 @@ from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.review import looks
+from kinegraph.core.review.item import company
 
 SECONDS = 2.0
 """A stretch of motion is long enough to tell what it is, and no longer."""
@@ -54,14 +55,6 @@ def bounds(data: RecordingData, boxes: bool) -> tuple[Array, Array]:
     length = data.step * max(_FEWEST_SAMPLES, round(SECONDS / data.step))
     starts = np.arange(first, last - data.step / 2, length)
     return starts, np.append(starts[1:], last)
-
-
-def company(data: RecordingData, person: int) -> list[int]:
-    """Whom a stretch asks about along with `person`: all who are in boxes, or one wearer. The scene may go too."""
-    tracked, wearers = data.tracked, data.wearers
-    if tracked:
-        return [NOBODY, *tracked] if person in (NOBODY, *tracked) else [person]
-    return [NOBODY, *wearers] if len(wearers) == 1 else [person]
 
 
 def cut(scheme: Scheme, data: RecordingData, prediction: Prediction) -> Iterator[Stretches]:

@@ -1,0 +1,1 @@
+"""The Report: scores, raters, behaviour and model versions."""

@@ -1,0 +1,97 @@
+"""The pages that say how far the model and the raters can be trusted."""
+
+from PySide6.QtWidgets import QComboBox
+
+from kinegraph.app.frame.activity import Activity
+from kinegraph.app.frame.jobs import Job
+from kinegraph.app.frame.widgets import button, label
+from kinegraph.app.report.sheet import Sheet, offer
+from kinegraph.app.window import Window
+from kinegraph.core.evaluation.agreement import agreement
+from kinegraph.core.evaluation.validation import Evaluation, NothingToScore, evaluate
+from kinegraph.core.progress import Progress
+from kinegraph.core.project.store import Project
+from kinegraph.core.report import scores
+from kinegraph.core.report.charts import Block, Table, Text
+
+
+class ScoresSheet(Sheet):
+    """It evaluates when first shown, and after that when asked, because that trains a model for each fold."""
+
+    def __init__(self, window: Window, curve: bool) -> None:
+        self._curve = curve
+        self.evaluation: Evaluation | None = None
+        self.job: Job | None = None
+        self._refusal = ""
+        self.tier, self.state = QComboBox(), label(role="muted")
+        self._tier_name = label("Tier")
+        self.again = button("Evaluate again", self._start)
+        activity = Activity(window.jobs, lambda: self.job, 0)
+        super().__init__(window, self._tier_name, self.tier, None, activity, self.state, self.again)
+        self.tier.activated.connect(self._show)
+        window.jobs.ended.connect(self._ended)
+        window.document.edited.connect(self._describe)
+
+    def refresh(self) -> None:
+        if not self.evaluation and not self.job:
+            self._start()
+
+    def _start(self) -> None:
+        def work(project: Project, progress: Progress) -> Evaluation | str:
+            try:
+                return evaluate(project, curve=self._curve, progress=progress)
+            except NothingToScore as error:
+                return str(error)
+
+        self._refusal = ""
+        self.job = self._window.jobs.on_project("Evaluating", work, self._keep, shown=False)
+        self._show()
+
+    def _keep(self, found: Evaluation | str) -> None:
+        self.evaluation, self._refusal = (None, found) if isinstance(found, str) else (found, "")
+        if self.evaluation:
+            offer(
+                self.tier, {self.evaluation.scheme.tiers[tier].name: None for tier in self.evaluation.tiers}
+            )
+
+    def _ended(self, job: Job) -> None:
+        if job is self.job:
+            self.job = None
+            self._show()
+
+    def _show(self) -> None:
+        found, blocks = self.evaluation, list[Block]()
+        if found and self._curve:
+            blocks = scores.learning_curve(found)
+        elif found:
+            overview = scores.overview(found)
+            blocks = [block for block in overview if not isinstance(block, Table)]
+            if found.tiers:
+                blocks += scores.of_tier(found, list(found.tiers)[self.tier.currentIndex()])
+                blocks.append(Text("Click a cell to see an example, and again for the next.", note=True))
+            blocks += [block for block in overview if isinstance(block, Table)]
+        waiting = "Training a model without each part of your labels, to score it on that part…"
+        idle = "Only links are labelled, so there is no curve." if found else "Press Evaluate again."
+        self.fill(blocks, waiting if self.job else self._refusal or idle)
+        for widget in (self.tier, self._tier_name):
+            widget.setVisible(bool(found and len(found.tiers) > 1 and not self._curve))
+        self._describe()
+
+    def _describe(self) -> None:
+        stale = self.evaluation and self.evaluation.revision != self._document.revision and not self.job
+        self.state.setText("Out of date: the labels have changed" if stale else "")
+        self.again.setEnabled(not self.job)
+
+
+class RatersSheet(Sheet):
+    def refresh(self) -> None:
+        def work(project: Project, progress: Progress) -> list[Block]:
+            with project.database.reading():
+                scheme, recordings = project.scheme(), project.load_all()
+            return scores.raters(scheme, agreement(scheme, recordings))
+
+        empty = (
+            "No two raters have labelled the same time. Import a second rater's labels under their name, "
+            "and their lanes appear beside yours."
+        )
+        self._window.jobs.on_project("Comparing raters", work, lambda blocks: self.fill(blocks, empty))
