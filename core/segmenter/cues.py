@@ -165,6 +165,7 @@ class _Fitting:
     ) -> None:
         self.corpus, self.columns, self.recipe, self.features = corpus, columns, recipe, features
         self.previous, self.progress, self.done = previous, progress, 0.0
+        self.focus = min(1, 1.6 * corpus.segments(corpus.labels).max() ** -0.4)
         self.coder = previous.coder if previous else Coder.fit(corpus.sample(features))
 
     def pulse(self, share: float = 0.0) -> None:
@@ -200,10 +201,11 @@ class _Fitting:
             grams, totals = (
                 sum(s[i] for f, s in enumerate(sums) if f != without or len(sums) == 1) for i in (0, 1)
             )
-            weights = ridge.solve(np.asarray(grams), np.asarray(totals), columns)
+            emphasis = self.emphasis(ridge.separation(np.asarray(grams), np.asarray(totals), columns))
+            weights = ridge.solve(np.asarray(grams), np.asarray(totals), columns, emphasis)
             judges = self.previous.judges if self.previous else []
             earlier, own = judges[without] if without < len(judges) else None, np.random.default_rng(without)
-            network = self.network(x, targets, rows, earlier, own)
+            network = self.network(x, emphasis, targets, rows, earlier, own)
             self.pulse(0.4 / count)
             forest = self.forest(x, targets, rows, own) if self.recipe.trees else None
             self.pulse(0.3 / count)
@@ -211,16 +213,28 @@ class _Fitting:
 
         return in_parallel(judge, range(count))
 
+    def emphasis(self, separation: Array) -> Array:
+        """(D,): with few segments many features tell them apart by luck, so lean on those that do it best."""
+        weights = (separation + 0.01) ** self.focus
+        scaled: Array = weights / np.sqrt(np.mean(weights**2))
+        return scaled.astype(np.float32)
+
     def network(
-        self, x: Array, targets: Array, rows: Array, earlier: Judge | None, rng: np.random.Generator
+        self,
+        x: Array,
+        emphasis: Array,
+        targets: Array,
+        rows: Array,
+        earlier: Judge | None,
+        rng: np.random.Generator,
     ) -> Network:
         steps, rate = int(self.recipe.batches * np.clip(np.sqrt(len(rows) / 8000), 0.25, 1)), 6e-3
         if earlier:
             start, steps, rate = earlier.network, max(40, steps // 6), 2e-3
         else:
-            start = Network.random(x.shape[1], self.recipe.hidden, self.columns.count, rng)
+            start = Network.random(emphasis, self.recipe.hidden, self.columns.count, rng)
         batches = rng.choice(rows, (steps, BATCH))
-        return start.trained(x, targets, self.columns, batches, rate, rng, self.pulse)
+        return start.trained(x, emphasis, targets, self.columns, batches, rate, rng, self.pulse)
 
     def forest(self, x: Array, targets: Array, rows: Array, rng: np.random.Generator) -> trees.Forest:
         grown = []

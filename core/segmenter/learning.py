@@ -99,10 +99,16 @@ class Objective:
     def expect(
         self, potentials: Potentials, scores: Array, starts: Array, known: Array | None
     ) -> tuple[float, Array, Array]:
-        """ln Z̃, the marginals (T, L), and the expected counts between labels as a vector of weights."""
+        """As `infer`, with the counts as a vector of weights."""
+        log_z, marginals, counts = self.infer(potentials, scores, starts, known)
+        return log_z, marginals, self.vector(Weights(0.0 * self._free[0], 0.0 * self._free[1], counts))
+
+    def infer(
+        self, potentials: Potentials, scores: Array, starts: Array, known: Array | None
+    ) -> tuple[float, Array, Potentials]:
+        """ln Z̃, the marginals (T, L), and the expected counts between labels."""
         beliefs = settle(sweeps(self.space, potentials, scores, starts, known, learning=True))
-        counts = Weights(0.0 * self._free[0], 0.0 * self._free[1], expected_counts(self.space, beliefs))
-        return beliefs.log_z, beliefs.marginals, self.vector(counts)
+        return beliefs.log_z, beliefs.marginals, expected_counts(self.space, beliefs)
 
     def scale(self) -> Array:
         """About one over the root of the objective's curvature in each weight, which evens out the search."""

@@ -21,7 +21,7 @@ from kinegraph.core.structure import UNKNOWN, Structure
 
 Method = Literal["default", "paper"]
 
-_CUE_WEIGHT = np.float32(0.35)
+CUE_WEIGHT = np.float32(0.35)
 """Windows overlap, so the cues of one step are far from a whole new observation."""
 _NEVER = -30.0
 """The score of a label that is newer than the model, which only the user's word can bring about."""
@@ -191,7 +191,7 @@ def _scores(cues: Cues | Linear, x: Table, rows: Array, columns: Columns) -> Arr
 
 
 def _weighed(probabilities: Array) -> Array:
-    scores: Array = _CUE_WEIGHT * np.log(probabilities + np.float32(1e-4))
+    scores: Array = CUE_WEIGHT * np.log(probabilities + np.float32(1e-4))
     return scores
 
 
@@ -217,7 +217,7 @@ def _infer(
 
 
 def _opinions(columns: Columns, marginals: Array, scores: Array) -> list[Array]:
-    return [columns.normalised(marginals + np.float32(1e-9)), columns.softmax(scores / _CUE_WEIGHT)]
+    return [columns.normalised(marginals + np.float32(1e-9)), columns.softmax(scores / CUE_WEIGHT)]
 
 
 def _odds(columns: Columns, probabilities: Array, found: Labelling) -> list[Array]:

@@ -25,11 +25,12 @@ class Network(NamedTuple):
     """(L,)"""
 
     @staticmethod
-    def random(features: int, hidden: int, labels: int, rng: np.random.Generator) -> "Network":
+    def random(emphasis: Array, hidden: int, labels: int, rng: np.random.Generator) -> "Network":
         inner, outer = (
             rng.standard_normal(shape, np.float32) * np.float32(0.5 / np.sqrt(shape[0]))
-            for shape in [(features + 1, hidden), (hidden, labels)]
+            for shape in [(len(emphasis) + 1, hidden), (hidden, labels)]
         )
+        inner[:-1] *= emphasis[:, None]
         return Network(inner, outer, np.zeros(labels, np.float32))
 
     def scores(self, x: Array) -> Array:
@@ -42,6 +43,7 @@ class Network(NamedTuple):
     def trained(
         self,
         x: Array,
+        emphasis: Array,
         targets: Array,
         columns: Columns,
         batches: Array,
@@ -49,8 +51,12 @@ class Network(NamedTuple):
         rng: np.random.Generator,
         pulse: Callable[[], None],
     ) -> "Network":
-        """A copy that has learned from `batches` (steps, BATCH) of rows of `x` and `targets` (N, K columns)."""
-        weights = np.concatenate([part.ravel() for part in self])
+        """A copy that has learned from `batches` (steps, BATCH) of rows of `x` and `targets` (N, K columns).
+
+        It learns as if each feature were scaled by `emphasis` (D,).
+        """
+        gains = np.r_[emphasis, 1].astype(np.float32)
+        weights = np.concatenate([part.ravel() for part in self._replace(inner=self.inner / gains[:, None])])
         moments = np.zeros((2, len(weights)), np.float32)
         step = np.arange(1, len(batches) + 1)
         rates = rate * np.minimum(step / 20, 1 - (step - 1) / len(step)) * np.sqrt(1 - 0.99**step)
@@ -65,6 +71,7 @@ class Network(NamedTuple):
             now = slice(first, first + 100)
             _descend(
                 x,
+                gains,
                 targets,
                 edges,
                 batches[now],
@@ -76,12 +83,14 @@ class Network(NamedTuple):
                 moments,
             )
         parts = np.split(weights, np.cumsum([part.size for part in self])[:-1])
-        return Network(*(new.reshape(old.shape) for new, old in zip(parts, self, strict=True)))
+        inner, outer, bias = (new.reshape(old.shape) for new, old in zip(parts, self, strict=True))
+        return Network(inner * gains[:, None], outer, bias)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _descend(
     x: Array,
+    gains: Array,
     targets: Array,
     edges: Array,
     batches: Array,
@@ -106,7 +115,7 @@ def _descend(
             offset = np.uint64(draws[step, i] * 2**23) % np.uint64(8192)
             for j in range(features):
                 value = (one - mix) * np.float32(x[row, j]) + mix * np.float32(x[other, j])
-                inputs[i, j] = value * keep[offset + np.uint64(j)]
+                inputs[i, j] = value * gains[j] * keep[offset + np.uint64(j)]
             inputs[i, features] = 1
         np.dot(inputs, inner, hidden)
         for i in range(size):

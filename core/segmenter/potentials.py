@@ -10,6 +10,8 @@ from kinegraph.core.structure import UNKNOWN
 
 _BACK_OFF = 30.0
 """The tiers' own transitions count as this many steps of each joint state."""
+_EXITS = 1.0
+"""Each label is taken to have ended this often, beside the ends that were labelled."""
 _UNSEEN_MOVE = -8.0
 """The score of a move to or from a label that is newer than the model."""
 
@@ -38,7 +40,10 @@ class Potentials(NamedTuple):
         """Potentials from the labels (N, K) on the two sides of N steps, under a Dirichlet prior."""
         columns, tiers = space.columns, before.shape[1]
         earlier, later = columns.one_hot(before), columns.one_hot(after)
-        moves = columns.normalised((earlier.T @ later + 0.05 + 10 * np.eye(columns.count)).astype(np.float64))
+        prior = np.where(
+            np.eye(columns.count), 10, _EXITS / np.maximum(columns.sizes - 1, 1)[columns.tier_of]
+        )
+        moves = columns.normalised(earlier.T @ later + prior)
         moves = np.log(moves) * columns.same_tier
         if len(space.chains) > 1:
             known = (after != UNKNOWN)[:, columns.tier_of].astype(np.float32)
