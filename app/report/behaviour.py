@@ -12,20 +12,20 @@ from kinegraph.core.statistics.tables import Tables, statistics
 
 
 class BehaviourSheet(Sheet):
-    def __init__(self, window: Window, predicted: QCheckBox) -> None:
+    def __init__(self, window: Window) -> None:
         self.tier, self.recording, self.person = QComboBox(), QComboBox(), QComboBox()
-        super().__init__(window, label("Tier"), self.tier, self.recording, self.person, None)
-        self._predicted = predicted
+        self.predicted = QCheckBox("Count predictions where I have no label")
+        super().__init__(window, label("Tier"), self.tier, self.recording, self.person, None, self.predicted)
         self._tables: Tables = {}
         self._job: Job | None = None
         for choice in (self.tier, self.recording, self.person):
             choice.activated.connect(self._show)
-        predicted.toggled.connect(lambda: self.isVisible() and self.refresh())
+        self.predicted.toggled.connect(lambda: self.refresh())
 
     def refresh(self) -> None:
         if self._job:
             self._job.cancel()
-        predicted = self._predicted.isChecked()
+        predicted = self.predicted.isChecked()
         self._job = self._window.jobs.on_project(
             "Counting", lambda project, progress: statistics(project, predicted, progress), self._keep
         )

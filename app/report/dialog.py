@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QSizePolicy, QTabWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QSizePolicy, QTabWidget
 
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.activity import Activity
@@ -27,9 +27,8 @@ class Report(QDialog):
         super().__init__(window)
         self._window = window
         self.setWindowTitle(f"Report – {window.windowTitle()}")
-        self.predicted = QCheckBox("Count predictions where I have no label")
         self.scores, self.curve = ScoresSheet(window, curve=False), ScoresSheet(window, curve=True)
-        self.behaviour, self.versions = BehaviourSheet(window, self.predicted), VersionsSheet(window)
+        self.behaviour, self.versions = BehaviourSheet(window), VersionsSheet(window)
         self.pages: dict[str, Sheet] = {
             "Scores": self.scores,
             "Learning curve": self.curve,
@@ -50,8 +49,8 @@ class Report(QDialog):
             button("Export tables…", self.ask_tables),
             button("Export report…", self.ask_page, primary=True),
         )
-        foot = row(self.predicted, self.status, busy, *exports, margin=10, spacing=10)
-        foot.setStretch(1, 1)
+        foot = row(self.status, busy, *exports, margin=10, spacing=10)
+        foot.setStretch(0, 1)
         self.setLayout(column(self.notices, self.tabs, foot, spacing=0))
         self.resize(1000, 640)
         self._soon = QTimer(self, singleShot=True, interval=400)
@@ -70,7 +69,11 @@ class Report(QDialog):
             page.refresh()
 
     def ask_page(self) -> None:
-        window, predicted, evaluation = self._window, self.predicted.isChecked(), self.curve.evaluation
+        window, predicted, evaluation = (
+            self._window,
+            self.behaviour.predicted.isChecked(),
+            self.curve.evaluation,
+        )
 
         def start(out: Path) -> None:
             def work(project: Project, progress: Progress) -> None:
@@ -85,7 +88,7 @@ class Report(QDialog):
         )
 
     def ask_tables(self) -> None:
-        window, predicted = self._window, self.predicted.isChecked()
+        window, predicted = self._window, self.behaviour.predicted.isChecked()
 
         def start(out: Path) -> None:
             def work(project: Project, progress: Progress) -> None:

@@ -33,7 +33,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setPen(colours.line)
             axis.setTextPen(colours.muted)
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=1, tickLength=3)
+            axis.setStyle(maxTickLevel=1, hideOverlappingLabels=True, tickLength=3)
             if name:
                 axis.setLabel(html.escape(name), color=colours.muted)
 
@@ -70,6 +70,7 @@ class BarsPlot(Plot):
         axis.setTicks([list(enumerate(names))])
         axis.setTextPen(colours.text)
         axis.setWidth(14 + max(map(self.fontMetrics().horizontalAdvance, names)))
+        self.getAxis("bottom").setTickDensity(0.6)
         self.invertY()
         room = 1.05 + max(len(bar.text) for bar in chart.bars) / 32
         self.setRange(xRange=(0, chart.longest * room), yRange=(-0.6, len(names) - 0.4), padding=0)

@@ -24,7 +24,7 @@ class ScoresSheet(Sheet):
         self.job: Job | None = None
         self._refusal = ""
         self.tier, self.state = QComboBox(), label(role="muted")
-        self._tier_name = label("Tier")
+        self._tier_name = label("Details of the tier")
         self.again = button("Evaluate again", self._start)
         activity = Activity(window.jobs, lambda: self.job, 0)
         super().__init__(window, self._tier_name, self.tier, None, activity, self.state, self.again)

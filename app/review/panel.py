@@ -9,7 +9,7 @@ from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import Panel, button, clock, column, label, row, tool
 from kinegraph.app.review.reviewer import Reviewer
 from kinegraph.app.window import Window
-from kinegraph.core.project.records import Segment
+from kinegraph.core.project.records import NOBODY, Segment
 from kinegraph.core.review.item import Item
 from kinegraph.core.wording import counted, listed
 
@@ -68,7 +68,9 @@ class ReviewPanel(Panel):
         elif reviewer.disputes:
             self.how.setText(f"{keys('accept')} takes the model's, {keys('skip')} keeps yours.")
         else:
-            self.how.setText(f"{keys('accept')} accepts, a label's key corrects, {keys('skip')} skips.")
+            self.how.setText(
+                f"{keys('accept')} accepts and {keys('skip')} skips. To correct it, press a label's key."
+            )
         self.accept.setEnabled(bool(item))
         self.skip.setEnabled(bool(item))
         self.skip.setText("Keep mine" if reviewer.disputes else "Skip")
@@ -92,7 +94,7 @@ class ReviewPanel(Panel):
         if not lanes:
             return "The model says nothing more here. Label what you see."
         people = [person for person in lanes if person]
-        shown = [person for person in lanes if person in (0, item.person) or len(people) == 1]
+        shown = [person for person in lanes if person in (NOBODY, item.person) or len(people) == 1]
         lines = [
             f"{tier.name}: {listed(list(lanes[person][tier.id]), 3)}"
             for tier in scheme.tiers.values()

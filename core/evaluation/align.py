@@ -23,11 +23,18 @@ class Aligned(NamedTuple):
     true: Array
     """(N, K). Every stretch has at least one."""
     predicted: Array
+    slack: float
+    """Stretches that are closer than this touch."""
 
     @property
     def right(self) -> Array:
         """(N,): whether every labelled tier is right."""
         return np.asarray(((self.true == 0) | (self.true == self.predicted)).all(axis=1))
+
+
+def slack(data: RecordingData) -> float:
+    """Other programs leave slivers between segments. One that is under half a frame does not part them."""
+    return data.step / 2
 
 
 def truth_of(data: RecordingData) -> RecordingData:
@@ -65,7 +72,9 @@ def align(
         true = np.stack([truth.labels_at(person, tier, middles) for tier in tiers], axis=1)
         predicted = np.stack([labels_at(prediction.lane(person, tier), middles) for tier in tiers], axis=1)
         known = true.any(axis=1)
-        yield Aligned(person, tiers, cuts[:-1][known], cuts[1:][known], true[known], predicted[known])
+        yield Aligned(
+            person, tiers, cuts[:-1][known], cuts[1:][known], true[known], predicted[known], slack(data)
+        )
 
 
 def joint_accuracy(aligned: Iterable[Aligned]) -> float | None:

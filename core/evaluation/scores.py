@@ -10,7 +10,6 @@ import numpy as np
 from kinegraph.core.arrays import Array, runs
 from kinegraph.core.evaluation.align import Aligned
 from kinegraph.core.project.lane import SPAN
-from kinegraph.core.project.records import HAIR
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.review.item import Item
 
@@ -77,7 +76,7 @@ class TierScore:
     def edit_score(self) -> float:
         return float(np.mean(self.edits))
 
-    def add(self, lane: Item, start: Array, end: Array, true: Array, said: Array) -> None:
+    def add(self, lane: Item, start: Array, end: Array, true: Array, said: Array, slack: float) -> None:
         """Count ordered stretches of one lane, all of which have a true label."""
         place = {label: i for i, label in enumerate([*self.labels, 0])}
         width = len(place)
@@ -85,11 +84,11 @@ class TierScore:
             np.array([place.get(one, width - 1) for one in ids.tolist()]) for ids in (true, said)
         )
         np.add.at(self.confusion, (rows, columns), end - start)
-        for first, last, cell in merged(start, end, rows * width + columns).tolist():
+        for first, last, cell in merged(start, end, rows * width + columns, slack).tolist():
             self.examples[divmod(cell, width)].append(lane._replace(start=first, end=last))
         for examples in self.examples.values():
             examples[:] = sorted(examples, key=lambda item: item.start - item.end)[:_EXAMPLES]
-        wanted, found = merged(start, end, true), merged(start, end, said)
+        wanted, found = merged(start, end, true, slack), merged(start, end, said, slack)
         found = found[found["label"] > 0]
         self.hits += [matches(wanted, found, overlap) for overlap in OVERLAPS]
         self.segments += len(wanted) + len(found)
@@ -119,13 +118,13 @@ def score_tiers(
                 labels = [label.id for label in scheme.labels_of(tier)]
                 score = found.setdefault(tier, TierScore(labels, np.zeros((len(labels), len(labels) + 1))))
                 lane = Item(recording, part.person, tier, 0, 0, 0)
-                score.add(lane, part.start[kept], part.end[kept], true[kept], said[kept])
+                score.add(lane, part.start[kept], part.end[kept], true[kept], said[kept], part.slack)
     return {tier: found[tier] for tier in scheme.tiers if tier in found}
 
 
-def merged(start: Array, end: Array, labels: Array) -> Array:
+def merged(start: Array, end: Array, labels: Array, slack: float) -> Array:
     """Ordered stretches as spans, joined wherever they touch and have one label."""
-    breaks = np.r_[False, (start[1:] > end[:-1] + 2 * HAIR) | (labels[1:] != labels[:-1])]
+    breaks = np.r_[False, (start[1:] > end[:-1] + slack) | (labels[1:] != labels[:-1])]
     first, last = runs(np.cumsum(breaks)[: len(start)])
     spans = np.zeros(len(first), SPAN)
     spans["start"], spans["end"], spans["label"] = start[first], end[last - 1], labels[first]

@@ -217,7 +217,7 @@ def _notes(
         "Only one recording has labels, so the score does not show how the model does on another.": (
             unit == "blocks of time"
         ),
-        "If one person is in several recordings, set their subject, so that they are held out together.": (
+        "Some recordings name no subject. If one person is in several, the scores may be too high.": (
             unit != "blocks of time" and "" in subjects
         ),
         "All recordings have one subject, so the score does not show how the model does on another.": (

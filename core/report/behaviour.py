@@ -15,7 +15,7 @@ from kinegraph.core.wording import duration
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_BARS = 30
+_MOST_BARS = 24
 
 
 def narrowed(tables: Tables, recording: str | None, person: str | None) -> Tables:
@@ -85,6 +85,11 @@ def overlaps(scheme: Scheme, tables: Tables, tier: Tier, both_ways: bool = True)
     rows, blocks = tables["overlaps"], list[Block]()
     names = [label.name for label in scheme.labels_of(tier.id)]
     for other in scheme.tiers.values():
+        if any(
+            child.parent and scheme.labels[child.parent].tier == parent.id
+            for child, parent in ((tier, other), (other, tier))
+        ):
+            continue  # a child tier lies within one label of its parent
         forth = rows[(rows["tier"] == tier.name) & (rows["other_tier"] == other.name)]
         back = rows[(rows["tier"] == other.name) & (rows["other_tier"] == tier.name)]
         if len(forth) or (both_ways and len(back)):

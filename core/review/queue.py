@@ -19,12 +19,13 @@ from kinegraph.core.review.stretches import STRETCH, Stretches, cut
 
 _POOL = 2500
 """The most stretches that are compared with each other."""
-_RARITY = 0.5
-_DOUBT = 1.0
+_RARITY = 0.25
+_DOUBT = 1.5
 _LABELS = 1.0
 _PLACE = 0.3
 _WIDTH = 0.5
-_OWN = 1.0
+_OWN = 0.0
+_TREND = 0.0
 _SKIP = 1.0
 _CROWD = 0.5
 _NEIGHBOURS = 3
@@ -104,6 +105,8 @@ def _standardised(parts: Sequence[Stretches]) -> Array:
         known = values[np.isfinite(values)]
         if len(known) and known.std() > 0:
             columns.append(np.nan_to_num((values - known.mean()) / known.std()).clip(-4, 4))
+            if _TREND:
+                columns.append(_TREND * np.gradient(columns[-1]))
     table = np.array(columns, np.float32).reshape(len(columns), sum(len(part.rows) for part in parts))
     return table.T / np.float32(max(len(columns), 1) ** 0.5)
 

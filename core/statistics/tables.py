@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.evaluation.align import slack
 from kinegraph.core.formats.filled import filled
 from kinegraph.core.progress import Progress, silent
 from kinegraph.core.project.lane import covering
@@ -47,8 +48,6 @@ COLUMNS = {
     "together": (*_WHO, "other_person", "seconds", "known_seconds", "share", "predicted"),
 }
 _PIECE = np.dtype([("start", "f8"), ("end", "f8"), ("label", "i8"), ("predicted", "?"), ("accepted", "?")])
-_SLACK = 0.5
-"""Segments that are less than this many frames apart touch."""
 
 Tables = dict[str, "pd.DataFrame"]
 Row = tuple[Any, ...]
@@ -113,7 +112,7 @@ def _rows(
         "transitions": _transitions,
     }
     for (person, tier), lane in lanes.items():
-        bouts = _bouts(lane, _SLACK * data.step)
+        bouts = _bouts(lane, slack(data))
         for table, count in counts.items():
             for label, *row in count(scheme, data, person, tier, bouts):
                 yield table, person, (scheme.tiers[tier].name, scheme.labels[label].name, *row)
@@ -125,10 +124,10 @@ def _rows(
     yield from _together(data, prediction)
 
 
-def _bouts(lane: Array, slack: float) -> list[Bout]:
+def _bouts(lane: Array, reach: float) -> list[Bout]:
     bouts: list[Bout] = []
     for start, end, label, predicted, accepted in lane[lane["end"] > lane["start"]].tolist():
-        if bouts and bouts[-1].label == label and start < bouts[-1].end + slack:
+        if bouts and bouts[-1].label == label and start < bouts[-1].end + reach:
             last = bouts.pop()
             weights = np.array([last.seconds, end - start])
             predicted, accepted = (weights @ [last[-2:], (predicted, accepted)] / weights.sum()).tolist()
@@ -181,7 +180,7 @@ def _transitions(
     """Between bouts that touch. What happened in an unlabelled gap is unknown, so nothing is counted over one."""
     found: dict[tuple[int, int], list[Row]] = defaultdict(list)
     for one, other in pairwise(bout for bout in bouts if bout.seconds):
-        if other.start < one.end + _SLACK * data.step:
+        if other.start < one.end + slack(data):
             found[one.label, other.label].append((max(one[-2], other[-2]), max(one[-1], other[-1])))
     for (first, second), bases in found.items():
         leaving = sum(len(rows) for (label, _), rows in found.items() if label == first)
