@@ -1,23 +1,27 @@
 """Where each box sits among frames, tracks and pairs, and averages along those."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from numba import njit
 
-from kinegraph.core.arrays import Array
+from kinegraph.core.arrays import Array, runs
 
 
 class Tracks:
-    """Rows gathered into sequences in time: a person's boxes, a pair's meetings or a recording's frames."""
+    """Rows gathered into sequences in time: a person's boxes, a pair's meetings or a recording's frames.
+
+    The rows of one key must already be in order of time.
+    """
 
     def __init__(self, keys: Array, times: Array) -> None:
-        self.order = np.lexsort((times, keys))
+        self.order = np.argsort(keys, kind="stable")
         """(rows,): the rows, one track after another."""
         keys = keys[self.order]
         self.starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
         """(tracks,): where each track begins in `order`."""
-        self.times = np.asarray(times, float)
+        self.times = np.array(times, float)
 
     @cached_property
     def steps(self) -> Array:
@@ -26,13 +30,26 @@ class Tracks:
         steps[self.starts] = np.inf
         return steps
 
+    def pieces(self, rows: int) -> Iterator[tuple[Array, "Tracks"]]:
+        """Whole tracks, about `rows` rows at a time: which rows, and their tracks."""
+        bounds = np.r_[self.starts, len(self.order)]
+        for first, last in zip(*runs(self.starts // rows), strict=True):
+            chosen = self.order[bounds[first] : bounds[last]]
+            yield (
+                chosen,
+                Tracks(
+                    np.repeat(np.arange(last - first), np.diff(bounds[first : last + 1])), self.times[chosen]
+                ),
+            )
+
     def mean(self, values: Array, before: float, after: float | None = None) -> Array:
         """Each row's mean of `values` (rows, columns) over its track, from `before` seconds back to `after` on."""
         return self._windows(values, before, before if after is None else after)[0]
 
     def deviation(self, values: Array, reach: float) -> Array:
         """The standard deviation over the same windows."""
-        return np.sqrt(np.maximum(self.mean(values**2, reach) - self.mean(values, reach) ** 2, 0))
+        deviation: Array = np.sqrt(np.maximum(self.mean(values**2, reach) - self.mean(values, reach) ** 2, 0))
+        return deviation
 
     def count(self, reach: float) -> Array:
         """(rows,): how many rows of its track lie within `reach` seconds of each row."""
@@ -114,12 +131,11 @@ class Layout:
         )
         return total
 
-    def neighbour_mean(self, values: Array, weights: Array, own: float) -> Array:
-        """The mean of `values` (rows, columns) over the others by `weights` (pairs,), and oneself by `own`."""
-        values, weights = np.c_[values, np.ones(len(values))], weights[:, None]
-        total = own * values + self.neighbour_sum(weights * values[self.second], weights * values[self.first])
-        mean: Array = total[:, :-1] / total[:, -1:]
-        return mean
+    def neighbour_least(self, values: Array) -> Array:
+        """(rows,): the least of `values` (pairs,) over each row's pairs, or infinity for someone alone."""
+        least = np.full(len(self.frame), np.inf)
+        _lower_rows(self.first, self.second, values, least)
+        return least
 
 
 def ranges(first: Array, last: Array) -> Array:
@@ -141,6 +157,13 @@ def _add_rows(index: Array, values: Array, out: Array) -> None:
     for row in range(len(index)):
         for column in range(values.shape[1]):
             out[index[row], column] += values[row, column]
+
+
+@njit(nogil=True, cache=True)
+def _lower_rows(first: Array, second: Array, values: Array, out: Array) -> None:
+    for pair in range(len(values)):
+        out[first[pair]] = min(out[first[pair]], values[pair])
+        out[second[pair]] = min(out[second[pair]], values[pair])
 
 
 @njit(nogil=True, cache=True)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry import closeness
+from kinegraph.core.features.geometry_pairs import closeness
 from kinegraph.core.features.geometry_tracks import Layout
 from kinegraph.core.groups.cues import Expansion, spread
 from kinegraph.core.groups.scenes import APART, TOGETHER
 from kinegraph.core.groups.search import spanning
-from kinegraph.core.progress import Progress
+from kinegraph.core.progress import Progress, part
 
 _PAIRS = 12_000
 _RANDOM = 150
@@ -25,10 +25,14 @@ class Closeness(NamedTuple):
     expansion: Expansion
     weights: Array
 
-    def __call__(self, features: Array) -> Array:
-        """(pairs,), from the columns of `Bodies.pairs`."""
+    def __call__(self, features: Array, progress: Progress) -> Array:
+        """(pairs,), from the columns of `Relations.pairs`."""
         chunks = np.array_split(features, 1 + len(features) // _CHUNK)
-        return np.concatenate([closeness(chunk) + self.design(chunk) @ self.weights for chunk in chunks])
+        odds = []
+        for number, chunk in enumerate(chunks):
+            progress(number / len(chunks), "Scoring each pair")
+            odds.append(closeness(chunk) + self.design(chunk) @ self.weights)
+        return np.concatenate(odds)
 
     def design(self, features: Array) -> Array:
         return np.hstack([self.expansion(features), np.ones((len(features), 1), np.float32)])
@@ -61,12 +65,13 @@ def fit_closeness(
     # The frames of one pair say much the same, so a long meeting counts for less than its length.
     share = layout.pairs.count(np.inf)[known] ** -0.5 * np.count_nonzero(targets) / len(known)
     model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights))
-    odds = np.zeros(len(features))
+    odds, count = np.zeros(len(features)), folds.max() + 1
     for fold in np.unique(folds):
-        progress(fold / (folds.max() + 1), "Learning who stands together")
+        report = part(progress, fold / count, (fold + 1) / count)
+        report(0, "Learning who stands together")
         seen = (folds[known] != fold) | (not folds.any())
         weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights)
-        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold])
+        odds[folds == fold] = model._replace(weights=weights)(features[folds == fold], report)
     return model, odds
 
 

@@ -1,12 +1,15 @@
 """The group activity model as an estimator on arrays."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.features.geometry_pairs import Relations
 from kinegraph.core.features.geometry_tracks import sums
 from kinegraph.core.groups.closeness import Closeness, fit_closeness
 from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
@@ -42,7 +45,7 @@ class GroupActivityModel:
     ) -> Self:
         """Learn from the labels and links of `scenes`. `folds` (frames,) defaults to whole recordings."""
         labels = self.tiers.implied(scenes.labels)
-        known = (labels >= 0).any(axis=0)
+        known = (labels >= 0).sum(axis=0) > 0
         scored = [int(tier) for tier in np.flatnonzero(known) if tier not in self.tiers.given]
         if not scored and not scenes.pair_links.any():
             raise KinegraphError("There is nothing to learn from: label some people or frames first.")
@@ -55,12 +58,13 @@ class GroupActivityModel:
         tier = self.tiers.facing
         if tier is not None and known[tier] and (tier in scored or self.extras_):
             target = labels[:, [tier]] == np.arange(len(self.tiers.directions))
-            self.facing_, guess = fit_cues(self._blocks(scenes, None), [target], rows, part(progress, 0, 0.1))
-        facing = self._facing(scenes, guess, use_labels=tier not in scored)
+            self.facing_, guess = fit_cues(self._blocks(scenes), [target], rows, part(progress, 0, 0.1))
+        blocks, features = self._features(
+            scenes, self._facing(scenes, guess, tier not in scored), part(progress, 0.1, 0.15)
+        )
         targets = [wanted[:, columns] for columns in states.columns.values()]
-        self.cues_, scores = fit_cues(self._blocks(scenes, facing), targets, rows, part(progress, 0.1, 0.4))
+        self.cues_, scores = fit_cues(blocks, targets, rows, part(progress, 0.15, 0.4))
         links = scenes.pair_links * (not self.settings.paper)
-        features = scenes.bodies.pairs(facing)
         self.closeness_, odds = fit_closeness(
             layout, features, links, rows[layout.first], part(progress, 0.4, 0.5)
         )
@@ -78,13 +82,14 @@ class GroupActivityModel:
 
     def problem(self, scenes: Scenes, progress: Progress = silent) -> Problem:
         """The inputs to the potentials for `scenes`, with their evidence."""
-        facing = self.facing(scenes, part(progress, 0, 0.3))
-        scores = self.cues_(self._blocks(scenes, facing), part(progress, 0.3, 0.8))
-        return self._problem(scenes, scores, self.closeness_(scenes.bodies.pairs(facing)))
+        facing = self.facing(scenes, part(progress, 0, 0.2))
+        blocks, features = self._features(scenes, facing, part(progress, 0.2, 0.4))
+        scores = self.cues_(blocks, part(progress, 0.4, 0.7))
+        return self._problem(scenes, scores, self.closeness_(features, part(progress, 0.7, 1)))
 
     def facing(self, scenes: Scenes, progress: Progress = silent) -> Array:
         """(rows, 2): which way each person faces on the ground. The less is known, the shorter."""
-        guess = self.facing_(self._blocks(scenes, None), progress) if self.facing_ else None
+        guess = self.facing_(self._blocks(scenes), progress) if self.facing_ else None
         return self._facing(scenes, guess, use_labels=True)
 
     def _facing(self, scenes: Scenes, scores: Array | None, use_labels: bool) -> Array:
@@ -97,18 +102,26 @@ class GroupActivityModel:
             facing[labels >= 0] = vectors[labels[labels >= 0]]
         return scenes.bodies.facing(facing)
 
-    def _blocks(self, scenes: Scenes, facing: Array | None) -> list[Array]:
-        """Each person's features: geometry with the given tiers, left and right, then appearance and motion."""
-        geometry = [scenes.bodies.own]
-        if facing is not None:
-            geometry.append(scenes.bodies.around(facing))
+    def _features(self, scenes: Scenes, facing: Array, progress: Progress) -> tuple[list[Array], Array]:
+        """The people's blocks of features, and the pairs' features."""
+        relations = Relations(scenes.bodies, facing, partial(progress, 0, "Measuring where people stand"))
+        return self._blocks(scenes, [relations.around()], [facing]), relations.pairs()
+
+    def _blocks(
+        self, scenes: Scenes, around: Sequence[Array] = (), facing: Sequence[Array] = ()
+    ) -> list[Array]:
+        """Geometry with the given tiers, left and right, then appearance and motion."""
+        geometry = [scenes.bodies.own, *around]
         for tier in self.tiers.given:
             if tier != self.tiers.facing:
                 geometry.append(scenes.labels[:, [tier]] == np.arange(self.tiers.structure.sizes[tier]))
         blank = np.full((len(scenes.frame), 1), np.nan)
         extras = (getattr(scenes, name) for name in self.extras_)
-        sides = scenes.bodies.sides if facing is None else np.c_[scenes.bodies.sides, facing]
-        return [np.hstack(geometry), sides, *(blank if extra is None else extra for extra in extras)]
+        return [
+            np.hstack(geometry),
+            np.hstack([scenes.bodies.sides, *facing]),
+            *(blank if extra is None else extra for extra in extras),
+        ]
 
     def _problem(self, scenes: Scenes, scores: Array, odds: Array) -> Problem:
         layout, states, paper = scenes.layout, self.states_, self.settings.paper
@@ -203,7 +216,7 @@ def _folds(scenes: Scenes, wanted: Array, units: Array | None) -> Array:
     The units are by default the recordings, or blocks of time where only one has labels.
     """
     counts = scenes.layout.frame_mean(wanted)
-    labelled = counts.any(axis=1)
+    labelled = counts.sum(axis=1) > 0
     labelled[scenes.frame[scenes.layout.first[scenes.pair_links != 0]]] = True
     for candidate in ([] if units is None else [units]) + [scenes.recording]:
         if len(np.unique(candidate[labelled])) > 1:

@@ -40,7 +40,7 @@ def alternate(potentials: Potentials, wanted: Array | None = None, progress: Pro
             slice(*layout.row_starts[index : index + 2]),
             slice(*layout.pair_starts[index : index + 2]),
         )
-        for y in np.flatnonzero(wanted[index]):
+        for y in np.flatnonzero(wanted[index]).tolist():
             progress(index / len(wanted), "Finding who is with whom")
             options.scores[index, y], (_, options.actions[y, rows], options.edges[y, pairs]) = _ascend(
                 frame, y

@@ -91,7 +91,8 @@ def _root(problem: Problem, said: Array, makeup: Array) -> Array:
     episodes = len(runs(problem.layout.recording * len(makeup) + said.argmax(axis=1))[0])
 
     def blend(share: float, scale: float) -> Array:
-        return _TRUST * scale * (share * own + (1 - share) * mix)
+        root: Array = _TRUST * scale * (share * own + (1 - share) * mix)
+        return root
 
     def surprise(choice: tuple[float, float]) -> float:
         scores = frames @ blend(*choice).T

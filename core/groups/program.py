@@ -33,7 +33,7 @@ class _Program:
     def limit_degrees(self, edges: Sequence[Any], first: Array, second: Array, degree: int) -> None:
         for person in np.unique(np.r_[first, second]):
             touching = np.flatnonzero((first == person) | (second == person))
-            self.require(pulp.lpSum(edges[edge] for edge in touching) <= degree)
+            self.require(pulp.lpSum(edges[edge] for edge in touching.tolist()) <= degree)
 
     def solve(self, seconds: float | None = None) -> bool:
         """Whether the optimum was found. PuLP 3 and 4 report that differently, so HiGHS is asked."""
@@ -56,10 +56,11 @@ def relaxed_graph(scores: Array, first: Array, second: Array, degree: int) -> Ar
     program.solve()
     values, load = np.array([variable.value() for variable in z]), np.zeros(second.max() + 1, int)
     order = np.lexsort((-scores[useful], -values.round(6)))
-    for edge in useful[order[values[order] > 0.499]]:
-        ends = [first[edge], second[edge]]
-        edges[edge] = load[ends].max() < degree
-        load[ends] += edges[edge]
+    for edge in useful[order[values[order] > 0.499]].tolist():
+        if max(load[first[edge]], load[second[edge]]) < degree:
+            edges[edge] = True
+            load[first[edge]] += 1
+            load[second[edge]] += 1
     return edges
 
 
@@ -88,8 +89,8 @@ def exact(frame: Potentials, seconds: float | None = None) -> Optimum | None:
         }
         program.require(pulp.lpSum(doing[y, j].values()) - chosen[y] == 0)
     edges, bridging = [], bool((frame.links == TOGETHER).any())
-    for j, k, near in zip(first, second, frame.geometry, strict=True):
-        ways = []
+    for j, k, near in zip(first.tolist(), second.tolist(), frame.geometry, strict=True):
+        ways: list[Any] = []
         for y in activities:
             scores = {(a, b): frame.pair[y, a, b] + near for a, b in product(doing[y, j], doing[y, k])}
             way = {

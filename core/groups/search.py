@@ -59,16 +59,18 @@ def search(
     """Search each frame under each activity, or only where `wanted` (frames, Y) is true."""
     p, options = potentials, Options.blank(potentials)
     wanted = np.ones(p.root.shape, bool) if wanted is None else np.ascontiguousarray(wanted)
-    tables = [
+    root, person, context, pair, geometry = [
         np.ascontiguousarray(table, float) for table in (p.root, p.person, p.context, p.pair, p.geometry)
     ]
-    rows, pairs = p.layout.row_starts, p.layout.pair_starts
+    rows, pairs, links = p.layout.row_starts, p.layout.pair_starts, p.links.astype(np.int8)
     batch = (rows + pairs)[:-1] * p.context.size // (25 * _BATCH)
     bounds = np.r_[0, np.flatnonzero(np.diff(batch)) + 1, len(batch)]
     for first, last in pairwise(bounds):
         progress(first / max(len(batch), 1), "Finding who is with whom")
         frames = rows, pairs, first, last, wanted
-        _search_frames(*tables, p.links.astype(np.int8), int(p.degree), thorough, *frames, *options)
+        _search_frames(
+            root, person, context, pair, geometry, links, int(p.degree), thorough, *frames, *options
+        )
     return options
 
 
@@ -204,7 +206,7 @@ def _search_cluster(
                         choices += 1
                 h[j], rest = scratch[rest % choices], rest // choices
         elif rest < _STARTS:  # everyone who can takes one popular action
-            a = support.argmax()
+            a = int(support.argmax())
             if support[a] <= 0:
                 continue
             support[a] = 0

@@ -135,7 +135,7 @@ def read(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) 
 
 
 def _summary(estimator: GroupActivityModel, scenes: Scenes, senses: Senses) -> str:
-    taught = (scenes.labels[:, estimator.states_.scored] >= 0).any(axis=1)
+    taught = (scenes.labels[:, estimator.states_.scored] >= 0).sum(axis=1) > 0
     if scenes.links is not None:
         taught[scenes.links[:, :2]] = True
     frames = np.unique(scenes.frame[taught])

@@ -209,7 +209,10 @@ def joined(parts: Sequence[Scenes]) -> Scenes:
         np.repeat(np.arange(len(parts)), np.diff(frames)),
         stacked("times"),
         stacked("frame") + np.repeat(frames[:-1], np.diff(rows)),
-        *map(stacked, ("person", "boxes", "actions", "activities")),
+        stacked("person"),
+        stacked("boxes"),
+        stacked("actions"),
+        stacked("activities"),
         np.concatenate(
             [
                 s.links + np.array([row, row, 0])
@@ -238,8 +241,8 @@ def prediction(vocabulary: Vocabulary, scheme: Scheme, sample: Sample, result: R
     segments = [vocabulary.scene.segments(scheme, NOBODY, scenes.times, sample.ends, *scene)]
     people = vocabulary.people
     for person, rows in sample.rows_by_person().items():
-        labels = result.actions[rows], result.action_confidence[rows]
-        segments.append(people.segments(scheme, person, starts[rows], ends[rows], *labels))
+        said = result.actions[rows], result.action_confidence[rows]
+        segments.append(people.segments(scheme, person, starts[rows], ends[rows], *said))
     steps = []
     for who, when, labels, confidence in (
         (scenes.person, starts, result.actions, result.action_confidence),
