@@ -134,7 +134,6 @@ class Window(QMainWindow):
     def _splitters(self) -> dict[str, tuple[QSplitter, list[int]]]:
         return {
             "across": (self._across, [180, 830, 270]),
-            "centre": (self.centre, [330, 300]),
             "right": (self.right, [370, 260]),
         }
 

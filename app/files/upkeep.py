@@ -39,7 +39,7 @@ class Upkeep:
 
         def tell(names: list[str]) -> None:
             if names:
-                text = f"{', '.join(names)} changed after it was imported. Check that the labels of {data.name} still fit."
+                text = f"{', '.join(names)} changed after it was imported. Check that its labels still fit."
                 self._window.notices.tell(text, topic="changed")
 
         self._window.notices.dismiss("changed")

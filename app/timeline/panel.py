@@ -1,12 +1,13 @@
 """The timeline with its transport bar."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QToolButton
 
 from kinegraph.app.frame import settings, theme
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import Panel, clock, column, label, row, tool
 from kinegraph.app.state.playback import SPEEDS
+from kinegraph.app.timeline import ruler
 from kinegraph.app.timeline.canvas import Canvas
 from kinegraph.app.timeline.channel_choice import ChannelChoice
 from kinegraph.app.timeline.gestures import Gestures
@@ -52,6 +53,17 @@ class Timeline(Panel):
         window.document.leaving.connect(self._remember)
         window.document.opened.connect(self._recall)
         window.document.data_changed.connect(self._keep_in_bounds)
+        self._sharing = QTimer(self, singleShot=True)
+        self._sharing.timeout.connect(self._share_height)
+        for signal in (
+            window.document.prediction_changed,
+            window.document.scheme_changed,
+            self.channels.changed,
+        ):
+            signal.connect(self._sharing.start)
+        window.centre.splitterMoved.connect(
+            lambda: settings.put(self._layout_key(), self.height() / window.centre.height())
+        )
         self._dress()
 
     def _lay_out(self) -> None:
@@ -84,6 +96,23 @@ class Timeline(Panel):
         self._window.commands["play"].setIcon(theme.icon("pause" if playback.playing else "play"))
         self._chooser.setIcon(theme.icon("sine-wave"))
         self.speed.setCurrentIndex(SPEEDS.index(playback.speed))
+
+    def _layout_key(self) -> str:
+        return (
+            "layout/under pictures"
+            if self._document.data.tracks or self._document.data.pictures
+            else "layout/under motion"
+        )
+
+    def _share_height(self) -> None:
+        """Take the height that the rows need, within reason, until the user drags the divider."""
+        total, data = self._window.centre.height(), self._document.data
+        needed = (
+            self.height() - self.canvas.height() + ruler.HEIGHT + sum(row.least for row in self.canvas.rows)
+        )
+        usual = 0.36 if data.tracks or data.pictures else min(max(needed / total, 0.4), 0.6)
+        height = round(total * settings.get(self._layout_key(), usual)) + 1
+        self._window.centre.setSizes([total - height - 1, height])
 
     def _follow(self) -> None:
         self._time.setText(clock(self._place.time))
