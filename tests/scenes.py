@@ -7,6 +7,7 @@ import av
 import numpy as np
 from driver import click, drag, wait_until
 from PySide6.QtCore import QPointF
+from scipy import ndimage
 
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.project.store import Project
@@ -182,3 +183,11 @@ class Stage:
     def edges(self):
         """The user's word on each edge that is drawn, by its two names."""
         return {"".join(sorted(map(self.name, edge.pair))): edge.said for edge in self.moment.edges}
+
+
+def dark_shapes(picture):
+    """A detector of the figures that `painted` draws."""
+    found = ndimage.find_objects(ndimage.label(picture.mean(axis=2) < 150)[0])
+    return np.array(
+        [(x.start, y.start, x.stop - x.start, y.stop - y.start) for y, x in found], float
+    ).reshape(-1, 4)

@@ -27,7 +27,8 @@ def detect(
     ] = False,
 ) -> None:
     """Find people in pictures and video, and link them into tracks."""
-    from kinegraph.core.detection.finding import counted, find_people
+    from kinegraph.core.detection.finding import find_people
+    from kinegraph.core.editing.people import counted
     from kinegraph.core.project.store import Project
 
     with Project(path) as project, progress_bar() as progress:

@@ -90,17 +90,24 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
     window.jobs.start("Exporting", write, lambda _: window.say(f"Exported {out.name}"))
 
 
-def ask(window: Window, film: bool) -> None:
-    data = window.document.data
-    if (media := data.pictures) is None:
+def _pictures(window: Window) -> Media:
+    if (media := window.document.data.pictures) is None:
         raise KinegraphError("This recording has no pictures. File ▸ Export the stage writes its plan.")
+    return media
 
-    def save(out: Path) -> None:
-        window.commands.attempt(lambda: _save_film(window, media, out) if film else _save_still(window, out))
 
+def save(window: Window, film: bool, out: Path) -> None:
+    window.commands.attempt(
+        lambda: _save_film(window, _pictures(window), out) if film else _save_still(window, out)
+    )
+
+
+def ask(window: Window, film: bool) -> None:
+    _pictures(window)
     kinds = {"MP4": ".mp4"} if film else {"PNG": ".png", "SVG": ".svg"}
     title = "Export the selected range" if film and window.place.range else "Export"
-    dialogs.ask_where(window, title, f"{data.name} graph".replace("/", " "), kinds, save)
+    name = f"{window.document.data.name} graph".replace("/", " ")
+    dialogs.ask_where(window, title, name, kinds, lambda out: save(window, film, out))
 
 
 def install(window: Window) -> None:

@@ -84,7 +84,8 @@ class Finder:
             notices.dismiss("suggestions")
         elif shown or before[0] != data.id or count > before[1]:
             accept, delete = (self._window.commands.keys(name) for name in ("accept_people", "delete"))
-            text = f"{people.counted(count)} suggested, in dashed boxes. {accept} accepts the selected, {delete} drops them."
+            text = f"{people.counted(count)} suggested, in dashed boxes. "
+            text += f"Select some, then {accept} accepts and {delete} drops them."
             notices.tell(text, ("Accept all", lambda: self.accept(everyone=True)), "suggestions")
 
     def _suggested(self, everyone: bool) -> list[int]:

@@ -34,9 +34,10 @@ class InspectorPanel(Panel):
         self.activities.clicked.connect(self._try)
         self._title, self.note = label("Activity", "heading"), label(role="muted", wrap=True)
         self.verdict = label(wrap=True)
-        self.degree = QSlider(
-            Qt.Orientation.Horizontal, maximum=MOST_EDGES, pageStep=1, focusPolicy=Qt.FocusPolicy.NoFocus
-        )
+        self.degree = QSlider(Qt.Orientation.Horizontal)
+        self.degree.setRange(0, MOST_EDGES)
+        self.degree.setPageStep(1)
+        self.degree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.degree.setToolTip(tip("The most edges that one person may have"))
         self.degree.valueChanged.connect(self._inference.limit)
         self._limit = label(role="muted")
@@ -44,7 +45,8 @@ class InspectorPanel(Panel):
         self.prover = button("Prove", self.prove)
         self.prover.setToolTip(tip("Ask the integer program whether any answer for this frame scores higher"))
         parts = (self.advice, self.heading, self.detail, self.why, self._title, self.activities, self.note)
-        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(Panel(column(*parts, None, margin=10, spacing=4)))
         self._foot = Panel(column(self.verdict, row(self._limit, self.degree, self.prover), spacing=4))

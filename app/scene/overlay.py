@@ -57,7 +57,7 @@ def _paint_boxes(painter: QPainter, drawing: Drawing, selected: Collection[int])
         painter.drawRect(rect)
         if figure.labels and not chosen:
             arm, shade = min(7, rect.width() // 3, rect.height() // 3), QColor(figure_colour(figure))
-            left, top, right, bottom = rect.adjusted(0, 0, 2, 2).getCoords()
+            left, top, right, bottom = rect.left(), rect.top(), rect.right() + 2, rect.bottom() + 2
             for x, across in ((left, 1), (right, -1)):
                 for y, down in ((top, 1), (bottom, -1)):
                     painter.fillRect(QRectF(x, y, arm * across, 2 * down), shade)

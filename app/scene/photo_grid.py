@@ -18,7 +18,8 @@ class PhotoGrid(Panel):
         super().__init__()
         self._window, self._document = window, window.document
         self.thumbnails = Thumbnails(window)
-        self.filter = QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus, maxVisibleItems=20)
+        self.filter = QComboBox(maxVisibleItems=20)
+        self.filter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.filter.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.filter.setMinimumContentsLength(26)
         self.count = label(role="muted")
@@ -148,6 +149,7 @@ class GridSwitch:
         coming = self.grid if wanted and self.grid else self._timeline
         if window.centre.indexOf(coming) < 0 and (going := window.centre.replaceWidget(1, coming)):
             going.setParent(window)
+            going.hide()
             coming.show()
 
     def _step(self, by: int) -> bool:

@@ -71,6 +71,10 @@ class SceneView(QWidget):
         window.document.data_changed.connect(self.abandon)
         window.document.opened.connect(self.fit)
 
+    def wanted(self) -> bool:
+        """Whether it has something to show of the open recording."""
+        raise NotImplementedError
+
     def fitted(self) -> QTransform:
         """From the view's own units to pixels, before zoom and pan."""
         raise NotImplementedError

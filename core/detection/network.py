@@ -14,7 +14,9 @@ _LEAST_SCORE = 0.8
 class Network:
     def __init__(self, name: str) -> None:
         transformers.utils.logging.disable_progress_bar()
-        transformers.utils.logging.set_verbosity_error()
+        transformers.utils.logging.set_verbosity(
+            transformers.utils.logging.CRITICAL
+        )  # failures are told below
         try:
             self._detect = transformers.pipeline(
                 "object-detection", name, trust_remote_code=False, model_kwargs={"use_safetensors": True}

@@ -1,0 +1,91 @@
+from PySide6.QtCore import Qt
+from pytest import approx
+from scenes import cast
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def test_move_a_box_later_and_see_it_glide_between_keyframes(empty):
+    empty.draw((100, 60, 60, 120))
+    empty.go(20)
+    empty.drag((130, 110), (330, 110))
+    empty.go(5)
+    assert empty.boxes["1"] == approx((150, 60, 60, 120), abs=1.5)
+    empty.user.keys("Ctrl+]")
+    assert empty.user.place.frame == 20
+    empty.user.keys("Shift+Del")
+    empty.rest()
+    assert empty.boxes["1"] == approx((100, 60, 60, 120), abs=1)
+
+
+def test_let_someone_leave_and_come_back(empty):
+    empty.draw((100, 60, 60, 120))
+    empty.go(10)
+    empty.user.keys("Ctrl+Del")
+    assert not empty.boxes
+    empty.go(20)
+    empty.drag((130, 110), (330, 110))
+    assert empty.boxes == {"1": approx((300, 60, 60, 120), abs=1.5)}
+    empty.go(19)
+    assert not empty.boxes
+    empty.go(9)
+    assert empty.boxes["1"] == approx((100, 60, 60, 120), abs=1)
+
+
+def test_hide_someone_over_a_range_and_bring_them_back_by_key(stage):
+    stage.click("4")
+    stage.go(7)
+    stage.user.keys(*["Shift+Right"] * 6, "Ctrl+Del")
+    stage.rest()
+    assert stage.boxes["4"][0] == approx(230 + 3 * 13)
+    stage.go(12)
+    assert "4" not in stage.boxes
+    stage.user.keys("Ins")
+    assert "4" in stage.boxes
+
+
+def test_split_a_track_and_join_it_again(stage):
+    stage.click("4")
+    stage.user.keys("2")
+    stage.go(12)
+    before = stage.boxes
+    stage.user.keys("Ctrl+Shift+K")
+    assert stage.selected == ["6"] and "4" not in stage.boxes
+    assert stage.user.segments("action", "4") == [("walking", 0, 1.2)]
+    assert stage.user.segments("action", "6") == [("walking", 1.2, 3)]
+    stage.go(11)
+    stage.click("4", modifiers=SHIFT)
+    stage.user.keys("Ctrl+Shift+J")
+    stage.go(12)
+    assert stage.boxes == before
+    assert stage.user.segments("action", "4") == [("walking", 0, 3)]
+
+
+def test_swap_identities_from_a_frame_on(stage):
+    first = stage.boxes
+    stage.go(12)
+    before = stage.boxes
+    stage.click("1")
+    stage.click("5", modifiers=SHIFT)
+    stage.user.keys("Ctrl+Shift+X")
+    assert (stage.boxes["1"], stage.boxes["5"]) == (before["5"], before["1"])
+    stage.go(11)
+    assert stage.boxes["1"] == first["1"]
+
+
+def test_follow_a_walker_with_the_tracker(empty):
+    def true(frame):
+        return [box for _, box, _, _ in cast(0, frame)][4]
+
+    empty.draw(true(0))
+    empty.user.keys("Ctrl+Shift+L")
+    empty.rest()
+    assert empty.user.place.frame == 29
+    assert empty.boxes["1"] == approx(true(29), abs=6)
+    empty.user.keys("Ctrl+Z")
+    assert empty.boxes["1"] == approx(true(0), abs=1)
+
+
+def test_be_told_what_to_select(stage):
+    stage.user.keys("Ctrl+Shift+X")
+    assert "Select two people" in stage.user.notices
