@@ -134,7 +134,7 @@ def _motion(
             seen = 0
         elif len(words) > 1 or words[0] not in bones or words[0] in rows:
             raise source.error(
-                f"{content.strip()[:40]!r} does not fit the skeleton, or is there twice in a frame", line
+                f"{content.strip()[:40]!r} does not fit the skeleton or its frame. It may be cut short", line
             )
     if seen < len(rows) or not numbers:
         raise source.error("it was cut short in the middle of a frame", line)

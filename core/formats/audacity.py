@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, pairwise
+from urllib.parse import unquote
 
 from kinegraph.core.formats import cells
 from kinegraph.core.formats.contents import Contents
@@ -10,53 +11,68 @@ from kinegraph.core.formats.lanes import Title, lanes_of
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.registry import stem_of
+from kinegraph.core.formats.sheet import Row, Sheet
 from kinegraph.core.formats.source import Source
 
 _BETWEEN = " -- "
 """In a file's name, between the recording and the lane. The format itself has no place for a tier."""
 _SLIP = 0.025
-_NUMBER = r" *(-?[0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?) *"
-_LABEL = re.compile(rf"{_NUMBER}\t{_NUMBER}(?:\t(.*))?")
+_SIX = re.compile(r"[0-9]+[.,][0-9]{6}")
 
 
-def _lines(text: str) -> list[tuple[int, str]]:
-    return [(number, line) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if line.strip()]
+def _has_times(row: Row) -> bool:
+    return len(row.cells) > 1 and all(map(cells.is_number, row.cells[:2]))
 
 
-def _seconds(text: str) -> float:
-    return float(text.replace(",", "."))
+def _below_title(rows: list[Row]) -> list[Row]:
+    return list(dropwhile(lambda row: not _has_times(row) and len(list(filter(None, row.cells))) < 3, rows))
+
+
+def _rows(sheet: Sheet, whole: bool) -> list[Row]:
+    """Audacity quotes nothing, so its own lines are split as they stand. A spreadsheet's are read as a table."""
+    text = sheet.source.text() if whole else sheet.source.head[:20_000]
+    if re.search(r"^ *-?[0-9][0-9.,]* *\t", text, re.MULTILINE):
+        lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+        return _below_title([Row(number, line.split("\t", 2)) for number, line in lines if line.strip()])
+    return _below_title(sheet.rows() if whole else sheet.head)
 
 
 def recognises(source: Source) -> bool:
-    """Three columns of numbers are labels only if Audacity's six decimals show in the first two and not the third."""
-    lines = [line for _, line in _lines(source.head[:20_000])[:50] if not line.startswith("\\\t")]
-    rows = [match.groups("") for match in map(_LABEL.fullmatch, lines) if match]
-    if not rows or not _LABEL.fullmatch(lines[0]) or any("\t" in row[2].strip() for row in rows):
+    """No header, two numbers in order, and text. A number is text only if it lacks the others' six decimals."""
+    rows = [row for row in _rows(Sheet.of(source), whole=False)[:50] if row.cells[0] != "\\"]
+    timed = [[cell.strip() for cell in row.cells] for row in rows if _has_times(row)]
+    if not timed or not any(map(cells.is_number, rows[0].cells[:2])):
         return False
-    if 2 * sum(_seconds(start) <= _seconds(end) for start, end, _ in rows) < len(rows):
+    if any(len(row) > 2 and ("".join(row[3:]) or "\t" in row[2]) for row in timed[1:] or timed):
         return False
-    six = [[bool(re.search(r"[.,][0-9]{6}$", cell)) for cell in row] for row in rows]
-    return any(text.strip() and not cells.is_number(text) for *_, text in rows) or (
-        all(row == [True, True, False] for row in six) and any(text for *_, text in rows)
+    try:
+        starts, ends = (cells.numbers([row[k] for row in timed], Sheet.of(source).decimal) for k in (0, 1))
+    except cells.BadCell:
+        return False
+    texts = [row[2] for row in timed if len(row) > 2 and row[2]]
+    own = all(_SIX.fullmatch(cell) for row in timed for cell in row[:2]) and not any(
+        map(_SIX.fullmatch, texts)
     )
+    wordy = any(not cells.is_number(text) and not cells.is_blank(text) for text in texts)
+    return bool(texts) and (own or wordy) and bool((starts <= ends).mean() > 0.7)
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
-    name, between, lane = stem_of(source.path).partition(_BETWEEN)
+    name, between, lane = unquote(stem_of(source.path)).partition(_BETWEEN)
     title = Title.parse(lane) if between else Title("")
     contents = Contents(name=name, aliases={"": []}, may_overlap=True, precision=2e-6)
     if title.kind == PREDICTED:
         return Contents(name=name, notes=["its labels are predicted, and were left out"])
-    for number, line in _lines(source.text()):
-        if line.startswith("\\\t"):
+    for row in _rows(Sheet.of(source), whole=True):
+        if row.cells[0] == "\\":
             contents.notes.append("its frequency ranges were left out")
-        elif not (match := _LABEL.fullmatch(line)):
+        elif len(row.cells) < 2:
             raise source.error(
-                "a label needs a start, an end and its text, with tabs between. The file may be cut short",
-                number,
+                "a label needs a start, an end and its text. The file may be cut short", row.line
             )
-        elif label := cells.unguarded((match[3] or "").strip()):
-            contents.spans.append(title.span(label, _seconds(match[1]), _seconds(match[2]), number))
+        elif label := cells.name_in("".join(row.cells[2:3])):
+            start, end = (source.number(cell.replace(",", "."), "a time", row.line) for cell in row.cells[:2])
+            contents.spans.append(title.span(label, start, end, row.line))
         else:
             contents.notes.append("labels without text were left out")
     _tidy_edges(contents)

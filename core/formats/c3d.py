@@ -25,6 +25,7 @@ _FAILURES = (
     AttributeError,
     TypeError,
     ArithmeticError,
+    NameError,
 )
 _NOT_MARKERS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
 """Groups of points that a model worked out, and that are not places."""

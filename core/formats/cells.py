@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -29,9 +30,11 @@ BLANKS = (
 )
 """What stands for a missing number. A label is never missing for being spelled like this."""
 _BLANKS = {blank.casefold() for blank in BLANKS} | {"–", "—", "."}
-_FORMULA = re.compile(r"(?!-[0-9]+(\.[0-9]+)?\Z)'*(\s*[=+\-@＝＋－＠]|[\t\r])")
+_FORMULA = re.compile(r"(?!-[0-9]+(\.[0-9]+)?\Z)'*(\s*[=+\-@＝＋－＠]| *[\t\r])")
 _UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
-_SPACERS = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": " ", "'": " "})
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+"""Full-width digits and signs, as East Asian keyboards type them."""
+_SPACERS = _NARROW | str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": " ", "'": " "})
 _SPACED = re.compile(r"[+-]?[0-9]{1,3}( [0-9]{3})+([.,][0-9]+)?")
 _PLAIN = re.compile(
     r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?|[+-]?inf(inity)?", re.IGNORECASE
@@ -63,9 +66,14 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
+def name_in(cell: str) -> str:
+    """The name of a label, tier or person: as typed, but for the space around it and the way its accents are stored."""
+    return unguarded(unicodedata.normalize("NFC", cell.rstrip("\0").strip()))
+
+
 def heading(cell: str) -> tuple[str, str]:
     """A column's name, in lower case with underscores for spaces, and its unit."""
-    cell = cell.strip().lstrip("#").strip()
+    cell = cell.translate(_NARROW).strip().lstrip("#").strip()
     name, unit = match.groups() if (match := _UNIT.fullmatch(cell[:500])) else (cell, "")
     return "_".join(name.lower().split()), unit.strip()
 

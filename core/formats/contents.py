@@ -88,6 +88,8 @@ class Contents:
     footage: Footage | None = None
     channels: dict[str, Channels] = field(default_factory=dict)
     """By person: blank for the wearer."""
+    of_video: bool = False
+    """The channels have a row for each frame of a video, and so its rate."""
     spans: list[Span] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     relative_boxes: bool = False

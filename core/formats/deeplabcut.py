@@ -13,21 +13,24 @@ from kinegraph.core.formats.registry import stem_of
 from kinegraph.core.formats.sheet import Row, Sheet
 from kinegraph.core.formats.source import Source
 
+_COORDS = ("x", "y", "z", "likelihood")
+
 
 def _levels(source: Source) -> dict[str, Row]:
     return {row.cells[0].strip().lower(): row for row in Sheet.of(source).head[:12]}
 
 
 def recognises(source: Source) -> bool:
-    return {"bodyparts", "coords"} <= _levels(source).keys()
+    rows = ([cell.strip().lower() for cell in row.cells[:20]] for row in Sheet.of(source).head[:12])
+    return any("coords" in row or row.count("likelihood") > 1 for row in rows)
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
     from kinegraph.core.formats.grid import Grid  # with pandas, which recognising does not need
 
-    if not recognises(source):
-        raise source.error("it needs the header rows bodyparts and coords")
     levels = _levels(source)
+    if not {"bodyparts", "coords"} <= levels.keys():
+        raise source.error("DeepLabCut's table needs header rows that start with bodyparts and coords")
     coords, parts = ([cell.strip() for cell in levels[name].cells] for name in ("coords", "bodyparts"))
     who = (
         [cell.strip() for cell in levels["individuals"].cells]
@@ -38,16 +41,20 @@ def read(source: Source, options: ImportOptions) -> Contents:
         raise source.error("its header rows differ in length", levels["coords"].line)
     individuals: dict[str, dict[tuple[str, str], int]] = {}
     for column in range(1, len(coords)):
-        if coords[column]:
+        if coords[column].lower() in _COORDS:
             individuals.setdefault(who[column], {})[parts[column], coords[column].lower()] = column
     grid = Grid(Sheet.of(source), levels["coords"].line, len(coords))
+    if left := {name for name in coords[1:] if name.lower() not in ("", *_COORDS)}:
+        grid.notes.append(f"these columns were left out: {', '.join(sorted(left))}")
     if grid.is_text(0) or not individuals:
         raise source.error("its rows are pictures that were labelled by hand, not the frames of a video")
     frames = grid.numbers(0, "the frame number").astype(float)
     if not (sound := (np.diff(frames, prepend=-1) > 0) & (frames <= limits.FRAMES)).all():
         raise grid.error("the frame number is missing here, or does not rise", int(sound.argmin()))
     time = frames / rate_of(options, grid.notes)
-    contents = Contents(name=re.split(r"(?<=.)(?:DLC_|DeepCut_)", stem_of(source.path))[0], notes=grid.notes)
+    contents = Contents(
+        name=re.split(r"(?<=.)(?:DLC_|DeepCut_)", stem_of(source.path))[0], notes=grid.notes, of_video=True
+    )
     for individual, columns in individuals.items():
         names = tuple(f"{part}_{coord}" for part, coord in columns)
         values, place = grid.values(list(columns.values()), names), {key: i for i, key in enumerate(columns)}

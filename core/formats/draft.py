@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.options import ImportOptions
@@ -79,12 +80,12 @@ class Draft:
         self.change(recording.id, added=[recording])
         return recording.id
 
-    def find(self, name: str) -> int:
-        """The recording of that name, or `NOBODY`. One whose media lie beside the file comes first."""
-        if beside := self.homes.get(_home(self.path.parent / "_", name)):
+    def find(self, name: str, near: bool = False) -> int:
+        """The recording of that name, or `NOBODY`. With `near`, one whose media lie beside the file comes first."""
+        if near and (beside := self.homes.get((self.path.parent, name))):
             return beside
         bare = stem_of(PurePosixPath(name.replace("\\", "/")))
-        for spelling in (name, self._folded.get(folded(name)), self._folded.get(folded(bare))):
+        for spelling in (name, self._folded.get(folded(name)), self._folded.get(folded(bare)), unquote(name)):
             if spelling in self.recordings:
                 return self.recordings[spelling].id
         return NOBODY
@@ -102,7 +103,9 @@ class Draft:
         for name in names:
             own = chosen or name or contents.name or stem_of(self.path)
             others = [] if chosen else contents.aliases.get(name, [])
-            found[name] = next(filter(None, map(self.find, [own, *others])), NOBODY)
+            found[name] = self.find(own, near=not (chosen or name)) or next(
+                filter(None, map(self.find, others)), NOBODY
+            )
             if create and name and not chosen and found[name] and own not in self.recordings:
                 known = self.data(found[name])
                 found[name] = known.id if known.media else NOBODY  # scenes that differ in case stay apart
@@ -136,5 +139,5 @@ class Draft:
         return {name: (known | new)[own].id for name, own in meant.items()}
 
 
-def _home(path: Path, name: str | None = None) -> tuple[Path, str]:
-    return path.parent, stem_of(path) if name is None else name
+def _home(path: Path) -> tuple[Path, str]:
+    return path.parent, stem_of(path)

@@ -21,7 +21,8 @@ from kinegraph.core.project.records import Media
 from kinegraph.core.project.store import SUFFIX, Project
 
 _UNSAFE = re.compile(
-    r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com[0-9]|lpt[0-9])($|\.))', re.IGNORECASE
+    r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$|%(?=[0-9a-f]{2})|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:$|\.)).',
+    re.IGNORECASE,
 )
 
 
@@ -101,8 +102,11 @@ def _packed(path: Path, data: bytes) -> bytes:
 
 
 def _file_names(names: Sequence[str]) -> list[str]:
-    """Names that are safe, and distinct, on any file system."""
-    safe = [_UNSAFE.sub("_", name).encode()[:200].decode(errors="ignore") or "_" for name in names]
+    """Names that are safe, and distinct, on any file system. Import undoes their escapes."""
+    safe = [
+        _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name).encode()[:200].decode(errors="ignore") or "_"
+        for name in names
+    ]
     folded = distinct([name.lower() for name in safe])
     return [name + unique[len(name.lower()) :] for name, unique in zip(safe, folded, strict=True)]
 

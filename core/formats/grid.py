@@ -29,6 +29,8 @@ class Grid:
         if b"\0" in self._data:
             line = self._data.count(b"\n", 0, self._data.index(b"\0")) + 1
             raise self.source.error("it holds bytes that are not text. Save it as UTF-8", line)
+        with self.source.explained():
+            self._data[: self._start].decode()
         self._check_end(width)
         widest = max([width, *(len(row.cells) for row in sheet.head if row.line > after)])
         self._frame = self._parse(widest, text)
@@ -144,14 +146,14 @@ class Grid:
         return [str(cell) for cell in self._frame[column].fillna("").tolist()]
 
     def is_text(self, column: int) -> bool:
-        """Whether most of a column is words. A few words among numbers are a fault, not text."""
+        """Whether a column is nearly all words. Words among numbers are a fault, not text."""
         if self.is_numeric(column):
             return False
         series = self._frame[column].dropna()
         sample = [
             cell for cell in map(str, series.iloc[:: len(series) // 200 + 1]) if not cells.is_blank(cell)
         ]
-        return 2 * sum(map(cells.is_number, sample)) < len(sample)
+        return 5 * sum(map(cells.is_number, sample)) < len(sample)
 
     def numbers(self, column: int, name: str) -> Array:
         """As integers if the file has only those, so that epoch nanoseconds stay exact."""

@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.draft import Draft
 from kinegraph.core.formats.options import TIME_UNITS, ImportOptions
-from kinegraph.core.formats.parsing import COMPANIONS, MEDIA, Parsed, parse_all, search
+from kinegraph.core.formats.parsing import COMPANIONS, MEDIA, Found, Parsed, parse, parse_all, search
 from kinegraph.core.formats.place_figures import PictureIndex, place_figures
 from kinegraph.core.formats.place_media import KnownMedia, place_media
 from kinegraph.core.formats.place_scheme import place_scheme, settle_facing
@@ -98,7 +99,10 @@ def _place(draft: Draft, parsed: list[Parsed], known: KnownMedia, progress: Prog
     pictures = None
     for done, file in enumerate(parsed):
         progress(done / len(parsed), f"Adding {file.path.name}")
-        draft.path, contents, holds = file.path, file.contents, file.format.holds
+        draft.path = file.path
+        if file.contents.of_video and not file.options.rate:
+            file = _at_video_rate(draft, file)
+        contents, holds = file.contents, file.format.holds
         if contents.may_overlap:
             contents.spans = untangled(draft.scheme, contents.spans, contents.notes)
         for note in dict.fromkeys(contents.notes):
@@ -115,6 +119,15 @@ def _place(draft: Draft, parsed: list[Parsed], known: KnownMedia, progress: Prog
         if holds != "scheme" and not (contents.spans or contents.figures):
             draft.note("it has no labels")
     settle_facing(draft)
+
+
+def _at_video_rate(draft: Draft, file: Parsed) -> Parsed:
+    recording = draft.find(draft.options.recording or file.contents.name, near=True)
+    if not recording or not (data := draft.data(recording)).pictures:
+        return file
+    if data.pictures.ticks:
+        draft.note("its video's frames are unevenly spaced, and it was given their mean rate")
+    return parse(Found(file.path, True, file.format), replace(file.options, rate=1 / data.step)) or file
 
 
 def _gathered(notes: list[tuple[Path, str]]) -> list[str]:

@@ -1,56 +1,63 @@
 """MOTChallenge: frame, id, left, top, width, height and three or four more. All count from 1."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 import numpy as np
 
+from kinegraph.core.arrays import Array
 from kinegraph.core.formats import cells, limits
 from kinegraph.core.formats.contents import Contents, Figure, Shot
 from kinegraph.core.formats.objects import identities
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.registry import stem_of
-from kinegraph.core.formats.sheet import Sheet
+from kinegraph.core.formats.sheet import Row, Sheet
 from kinegraph.core.formats.source import Source
 
 _PEOPLE = (-1, 1, 2, 7)
 """The classes of none, pedestrians, people on vehicles and people who keep still."""
 
 
-def recognises(source: Source) -> bool:
-    sheet = Sheet.of(source)
-    rows = [row.cells for row in sheet.head if len(row.cells) in (9, 10)]
-    if (
-        not rows
-        or rows[0] is not sheet.head[0].cells
-        or not all(cells.is_number(cell) for row in rows for cell in row)
-    ):
-        return False
+def _below_title(rows: list[Row]) -> list[Row]:
+    trimmed = (Row(row.line, row.cells[:-1]) if not row.cells[-1].strip() else row for row in rows)
+    return list(dropwhile(lambda row: len(list(filter(None, row.cells))) < 6, trimmed))
+
+
+def _table(sheet: Sheet, rows: list[Row]) -> Array:
     try:
-        table = np.array([row[:9] for row in rows], float)
-    except ValueError:
+        flat = cells.numbers([cell for row in rows for cell in row.cells], sheet.decimal)
+    except cells.BadCell as error:
+        raise sheet.source.error(str(error), rows[error.row // len(rows[0].cells)].line) from None
+    return np.where(np.isfinite(flat), flat, np.nan).reshape(len(rows), -1)
+
+
+def recognises(source: Source) -> bool:
+    """No header, two whole numbers, a box, and the flags of true boxes or the blanks of a tracker's."""
+    sheet = Sheet.of(source)
+    rows = _below_title(sheet.head)
+    if not rows or len(rows[0].cells) not in (9, 10) or not cells.is_number(rows[0].cells[0]):
         return False
-    if not np.isfinite(table).all() or (table[:, :2] % 1).any() or (table[:, 4:6] < 0).any():
+    rows = [
+        row for row in rows if len(row.cells) == len(rows[0].cells) and all(map(cells.is_number, row.cells))
+    ]
+    if not rows or np.isnan(table := _table(sheet, rows)).all(axis=0).any() or (table[:, :2] % 1 > 0).any():
         return False
     truth = np.isin(table[:, 6], (0, 1)) & (table[:, 7] % 1 == 0) & (np.abs(table[:, 8]) <= 1)
-    return stem_of(source.path) in ("gt", "det") or bool(
-        (table[:, 4:6] > 1).all() and (truth | (table[:, 7:] == -1).all(axis=1)).all()
-    )
+    fitting = (table[:, 4:6] > 0).all(axis=1) & (truth | (table[:, 7:] == -1).all(axis=1))
+    return stem_of(source.path) in ("gt", "det") or bool(fitting.mean() > 0.8)
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
-    rows = Sheet.of(source).rows()
-    width = len(rows[0].cells) if rows else 9
+    if not (rows := _below_title(Sheet.of(source).rows())):
+        raise source.error("it has no rows of nine or ten values")
+    width = len(rows[0].cells)
     for row in rows:
         if len(row.cells) != width or width not in (9, 10):
             raise source.error(
                 "each row needs the same nine or ten values. The file may be cut short", row.line
             )
-    try:
-        table = np.array([row.cells for row in rows], float).reshape(-1, width)
-    except ValueError:
-        table = np.array([[source.number(cell, "a value", row.line) for cell in row.cells] for row in rows])
-    table = np.where(np.isfinite(table), table, np.nan)
+    table = _table(Sheet.of(source), rows)
     sound = (
         (table[:, 0] >= 1)
         & (table[:, 0] <= limits.FRAMES)
@@ -59,7 +66,8 @@ def read(source: Source, options: ImportOptions) -> Contents:
     )
     if not sound.all():
         raise source.error(
-            "frames are whole numbers from 1, and ids are whole numbers", rows[int(sound.argmin())].line
+            "a row needs a frame from 1, a whole id and the four numbers of a box",
+            rows[int(sound.argmin())].line,
         )
     folder = source.path.parent
     named = (

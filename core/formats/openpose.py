@@ -155,7 +155,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
             f"detections that last under {_FLEETING} frames were left out ({len(tracks) - len(kept):,})"
         )
     contents = Contents(
-        name=re.sub(r"(?<=.)[_-](json|keypoints)$", "", source.path.name), notes=sorted(notes)
+        name=re.sub(r"(?<=.)[_-](json|keypoints)$", "", source.path.name), notes=sorted(notes), of_video=True
     )
     rate = rate_of(options, contents.notes)
     names = _model(np.array([pose for track in kept for pose in list(track.poses.values())[:200]]))

@@ -50,6 +50,11 @@ def read(source: Source, options: ImportOptions) -> Contents:
     blank = np.isnan(boxes)
     if (partly := blank.any(axis=1) & ~blank.all(axis=1)).any():
         raise source.error("a box needs all of x, y, width and height", table.lines[int(partly.argmax())])
+    for scene, person, line in zip(
+        table.text("scene")[-1:], table.text("person")[-1:], table.lines[-1:], strict=True
+    ):
+        if scene.lower() in ("total", "sum") and not person:
+            raise source.error("this looks like a row of totals. Delete it", line)
     predicted = table.text(PREDICTED)
     contents = Contents(tiers=[TierSpec(ACTIVITY, owner="scene")], notes=table.sheet.notes)
     if any(predicted):

@@ -91,6 +91,11 @@ def _add_labels(draft: Draft, tier: Tier, names: Iterable[str]) -> None:
         raise draft.error(
             f"{tier.name} has {len(names):,} new labels, and a project can have {limits.LABELS:,}"
         )
+    spellings = Counter(name.casefold().rstrip(".") for name in (*known, *names))
+    if alike := [name for name in names if spellings[name.casefold().rstrip(".")] > 1]:
+        draft.note(
+            f"{tier.name} has labels that are spelled nearly alike, such as {alike[0]!r}. They were kept apart"
+        )
     made: list[Label] = []
     scheme = draft.scheme
     for place, name in enumerate(names):

@@ -81,7 +81,7 @@ class Sheet:
         """The decimal mark that the first rows show, or blank if they leave it open."""
         seen = [cell.strip() for row in self.head for cell in row.cells[:40]]
         commas = [cell for cell in seen if "," in cell and cells.is_number(cell)]
-        if not commas:
+        if not commas and self.delimiter != ";":
             return "."
         marks = Counter(mark for cell in seen if (mark := cells.decimal_mark(cell)))
         return marks.most_common(1)[0][0] if marks else "," if self.delimiter == ";" else ""
@@ -150,7 +150,7 @@ class Columns:
         self._cells: dict[str, Sequence[str]] = {}
         columns = list(zip(*(row.cells for row in rows), strict=True)) or [()] * width
         for cell, column in zip(header.cells, columns, strict=True):
-            if name := key(unguarded := cells.unguarded(cell.strip())):
+            if name := key(unguarded := cells.name_in(cell)):
                 if name in self._cells and column != self._cells[name]:
                     raise self.source.error(f"two columns are called {cell.strip()!r}", header.line)
                 self.typed[name], self._cells[name] = unguarded, column
@@ -158,7 +158,7 @@ class Columns:
     def text(self, name: str, needed: bool = False, strip: bool = True) -> list[str]:
         """Blanks, if there is no such column."""
         column = self._cells.get(name, [""] * len(self.lines))
-        tidy = {cell: cells.unguarded(cell.strip() if strip else cell) for cell in set(column)}
+        tidy = {cell: cells.name_in(cell) if strip else cells.unguarded(cell) for cell in set(column)}
         found = [tidy[cell] for cell in column]
         if needed and "" in tidy.values():
             raise self.source.error(f"{name} is blank", self.lines[found.index("")])

@@ -20,6 +20,7 @@ _SPELLINGS = {
     "ns": "ns nsec nanos nanosecond nanoseconds",
     "min": "min mins minute minutes",
     "h": "h hr hour hours",
+    "days": "days",
     "frames": "frame frames sample samples",
 }
 _UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
@@ -173,6 +174,10 @@ def _from_numbers(
     if not unit:
         unit = next(name for name, seconds in TIME_UNITS.items() if seconds == (_epoch(stamps) or 1.0))
         step = usual_step(np.sort(stamps[np.isfinite(stamps)]), 0.0) * TIME_UNITS[unit]
+        if 30_000 < first < 60_000 and 0 < step < 0.0009:
+            raise grid.error(
+                f"{heading[0]} may be a spreadsheet's dates. Give --time-unit days, or s for seconds", 0
+            )
         if step > 3600 if _epoch(stamps) else step >= 2:
             raise grid.error(
                 f"{heading[0]} rises by {step / TIME_UNITS[unit]:g} a row, and its unit is not given. "
@@ -182,6 +187,13 @@ def _from_numbers(
     seconds = TIME_UNITS[unit]
     if first * seconds < 1e8:
         return Clock(stamps.astype(float) if unit == "s" else np.round(stamps * seconds, 9), column, unit)
+    if unit == "days":  # a spreadsheet's, which counts from 1900 and is good to a millisecond
+        return Clock(
+            np.round((stamps - first) * seconds, 3),
+            column,
+            unit,
+            cells.iso_of(round((first - 25_569) * _DAY, 3)),
+        )
     digits = 9 if stamps.dtype.kind in "iu" else 6
     return Clock(np.round((stamps - first) * seconds, digits), column, unit, cells.iso_of(first * seconds))
 

@@ -25,6 +25,7 @@ _LABEL_TABLES = (
     {"start", "label"},
     {"end", "label"},
     {"tier", "label"},
+    {"observation_id", "behavior"},
     {"scene", "person", "x"},
 )
 
@@ -66,42 +67,39 @@ def layout_of(sheet: Sheet) -> Layout:
     ]
     numeric = [column for column in range(width) if _is_value(sample[column])][:40]
     usual = median(map(_filled, tail))
-    header, most, run, first = None, 0, 0, None
-    for index, row in enumerate(head):
+    header, most, run = None, usual / 2, 0
+    for row in head:
         found = [row.cells[column] for column in numeric if column < len(row.cells)]
-        values = sum(map(_is_value, found))
-        words = sum(not cells.is_blank(cell) for cell in found) - values
-        is_sample = values > 0 and not _is_title(row, found, usual)
-        run, first = (run + 1, index if not run else first) if is_sample else (0, None)
+        values = [cell.strip() for cell in found if _is_value(cell)]
+        run = run + 1 if found and _is_value(found[0]) else 0
         if run == 5:
             break
-        if (
-            words
-            and not is_sample
-            and _filled(row) >= max(most, usual / 2)
-            and not (header and _is_units(row))
-        ):
+        most += 0.5 * (
+            run == 1 and header is not None and most == _filled(header)
+        )  # samples have begun under it
+        words = sum(not cells.is_blank(cell) for cell in found) > len(values)
+        numbered = not header and not run and len(values) > 1 and _counts(values)  # as in `time,0,1,2`
+        if words and (numbered or not values) and _filled(row) >= most and not (header and _is_units(row)):
             header, most = row, _filled(row)
     if header is None:
-        start = next(row for row in head[first or 0 :] if any(map(_is_value, row.cells)))
-        if [cell.strip() for cell in start.cells] in (
+        start = next(
+            row
+            for row in head
+            if any(map(_is_value, row.cells))
+            and (_filled(row) >= usual or _is_value(row.cells[0]) or row in tail)
+        )
+        names = [cell.strip() for cell in start.cells]
+        if names not in (
             [*map(str, range(width))],
             ["", *map(str, range(width - 1))],
-        ):
-            header = start  # as pandas numbers its columns
-        else:
+        ):  # as pandas numbers them
             return Layout(start.line - 1, [], [(f"column_{c + 1}", "") for c in range(width)], sample)
+        header = start
     return _under(sheet, header, sample)
 
 
-def _is_title(row: Row, found: list[str], usual: float) -> bool:
-    """Whether a row with some numbers is still a heading or a line of settings, such as `Rate,100`."""
-    return (
-        bool(found)
-        and not _is_value(found[0])
-        and not cells.is_blank(found[0])
-        and (_filled(row) <= usual or len(found) > 1)
-    )
+def _counts(values: list[str]) -> bool:
+    return any(values == [str(first + i) for i in range(len(values))] for first in (0, 1))
 
 
 def _is_units(row: Row) -> bool:
@@ -217,7 +215,7 @@ def _rises(values: Array) -> bool:
 
 def _labels(grid: Grid, column: int) -> Array:
     text = grid.text(column)
-    tidy = {cell: cells.unguarded(cell.strip()) for cell in set(text)}
+    tidy = {cell: cells.name_in(cell) for cell in set(text)}
     return np.array([tidy[cell] for cell in text], object)
 
 

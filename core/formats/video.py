@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
+from zlib import crc32
 
 import av
 import numpy as np
@@ -32,19 +33,28 @@ def open_container(path: Path) -> InputContainer:
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise BadFile(path, "it has no video that can be decoded")
-    stream = container.streams.video[0]
-    if stream.width * stream.height > limits.PIXELS:
+    codec = container.streams.video[0].codec_context
+    if codec.width * codec.height > limits.PIXELS:
         container.close()
         raise BadFile(path, f"its frames have more than {limits.PIXELS:,} pixels")
-    stream.thread_type = "AUTO"
+    codec.thread_type = "AUTO"
     return container
 
 
 def _index(path: Path) -> dict[str, Array]:
-    """`stamps` name the frames in order, `keys` are where decoding can start, and `times` are in seconds."""
+    """`stamps` name the frames in order, `keys` are where decoding can start, and `times` are in seconds.
+
+    An MPEG program stream stamps only some frames, and after a seek FFmpeg guesses the rest wrongly. So `marks` has
+    a checksum and the stamp of each of its key frames, to count on from.
+    """
     with Source(path).explained(av.FFmpegError, expected="a video"), open_container(path) as container:
         stream = container.streams.video[0]
-        packets = [(p.pts, p.dts, p.is_keyframe, p.is_discard) for p in container.demux(stream) if p.size]
+        guessed = container.format.name == "mpeg"
+        packets = [
+            (p.pts, guessed and p.is_keyframe and crc32(p), p.is_keyframe, p.is_discard)
+            for p in container.demux(stream)
+            if p.size
+        ]
         tick, step = float(stream.time_base or 0), 1 / float(stream.guessed_rate or Fraction(DEFAULT_RATE))
         # AVI keeps no presentation times, so with B-frames only the order of decoded frames can be trusted.
         counted = any(packet[0] is None for packet in packets) or (
@@ -69,13 +79,16 @@ def _index(path: Path) -> dict[str, Array]:
         "keys": np.unique(starts),
         "times": np.append(times, times[-1] + usual_step(times, step)),
         "counted": np.array(counted),
+        "marks": np.array(
+            [(mark, pts) for pts, mark, _, _ in packets if mark and not counted], np.int64
+        ).reshape(-1, 2),
         "missing": np.array(max(0, promised - len(packets))),
     }
 
 
 class Video(Pictures):
     def __init__(self, path: Path, digest: str) -> None:
-        self.index = cached(("video index", 1, digest), lambda: _index(path))
+        self.index = cached(("video index", 2, digest), lambda: _index(path))
         super().__init__(path, len(self.index["stamps"]))
         self._container = open_container(path)
         self._decoded = self._decode()
@@ -85,26 +98,38 @@ class Video(Pictures):
         self._decoded = iter(())
         self._container.close()
 
-    def _decode(self) -> Iterator[tuple[int, av.VideoFrame]]:
+    def _decode(self, sought: bool = False) -> Iterator[tuple[int, av.VideoFrame]]:
         """Each frame from here on, with its stamp. A packet that is damaged loses only its own frame."""
-        count = int(self.index["stamps"][0])
+        stamps, marks = self.index["stamps"], dict(self.index["marks"].tolist()) if sought else {}
+        counting, count = bool(self.index["counted"] or marks), None if marks else 0
+        started = not marks
         for packet in self._container.demux(self._container.streams.video[0]):
+            if count is None:
+                if not packet.is_keyframe or crc32(packet) not in marks:
+                    continue
+                count = int(np.searchsorted(stamps, marks[crc32(packet)]))
             try:
                 frames = packet.decode()
             except av.InvalidDataError:
                 continue
             for frame in frames:
-                yield count if self.index["counted"] or frame.pts is None else frame.pts, frame
-                count += 1
+                if started := started or frame.key_frame:
+                    yield (
+                        int(stamps[min(count, len(stamps) - 1)])
+                        if counting or frame.pts is None
+                        else frame.pts,
+                        frame,
+                    )
+                    count += 1
 
     def _restart(self, key: int) -> None:
         """Decode from a key frame. From the first, or where stamps are not to be trusted, open the file afresh."""
-        if key <= 0 or self.index["counted"]:
+        if afresh := key <= 0 or bool(self.index["counted"]):
             self.close()
             self._container = open_container(self.path)
         else:
             self._container.seek(int(self.index["keys"][key]), stream=self._container.streams.video[0])
-        self._decoded, self._last = self._decode(), None
+        self._decoded, self._last = self._decode(sought=not afresh), None
 
     def _advance(self, stamp: int) -> av.VideoFrame | None:
         """The frame on show at `stamp`, or None if decoding started too late for it."""
