@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 Progress = Callable[[float, str], None]
 """Called with the share done (0 to 1) and what is happening. It may raise `Cancelled`."""
+Pulse = Callable[[], None]
+"""Called often during work that has no share to report. It may raise `Cancelled`."""
 
 
 def silent(done: float, doing: str) -> None:
