@@ -54,7 +54,7 @@ def make(folder: Path, name: str, frames: int, predicted: bool = True) -> Path:
     kinds = random.integers(5, size=(2, count))
     values = random.standard_normal((frames, CHANNELS), np.float32) * 0.3
     values[: int(count * RATE * LENGTH), :2] += np.repeat(kinds.T, int(RATE * LENGTH), axis=0)
-    columns = {f"sensor{c // 3}_{'xyz'[c % 3]}": values[:, c] for c in range(CHANNELS)}
+    columns = {f"sensor{c // 3}_{'abc'[c % 3]}": values[:, c] for c in range(CHANNELS)}
     np.savez(folder / f"{name}.npz", time=np.arange(frames) / RATE, **columns)
     rows = [
         (name, tier, i * LENGTH, (i + 1) * LENGTH, f"{tier} {kind}")

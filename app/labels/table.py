@@ -1,5 +1,8 @@
 """The user's segments as a table that can be searched. A click on a row goes to its place."""
 
+from itertools import chain
+from operator import attrgetter
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
@@ -27,17 +30,12 @@ class Rows(QAbstractTableModel):
         """A segment is listed if each word of the search is in its label, note, person, recording, rater or source."""
         document = self._document
         people = document.project.records(Person) if everywhere else document.data.people.values()
-        found = document.project.records(Segment) if everywhere else document.data.segments
+        found = self._candidates(everywhere, tier)
         self.beginResetModel()
         self._scheme = document.scheme
         self._names = names = {
             one.id: one.name for one in (*people, *document.recordings, *self._scheme.labels.values())
         }
-        found = [
-            s
-            for s in found
-            if tier in (None, s.tier) and s.label in names and not (document.blind and s.rater)
-        ]
         for word in search.casefold().split():
             named = {one for one, name in names.items() if word in name.casefold()}
             found = [
@@ -46,9 +44,26 @@ class Rows(QAbstractTableModel):
                 if named & {s.label, s.person, s.recording}
                 or word in f"{s.note} {s.rater} {s.source}".casefold()
             ]
-        order = {recording.id: i for i, recording in enumerate(document.recordings)}
-        self.segments = sorted(found, key=lambda segment: (order.get(segment.recording, 0), segment.start))
+        self.segments = found
         self.endResetModel()
+
+    def _candidates(self, everywhere: bool, tier: int | None) -> list[Segment]:
+        """In the order of recordings and of time."""
+        document = self._document
+
+        def wanted(one: Segment | LaneKey) -> bool:
+            return tier in (None, one.tier) and not (document.blind and one.rater)
+
+        if everywhere:
+            order = {recording.id: i for i, recording in enumerate(document.recordings)}
+            found = [
+                s
+                for s in document.project.records(Segment)
+                if wanted(s) and s.label in document.scheme.labels
+            ]
+            return sorted(found, key=lambda segment: (order.get(segment.recording, 0), segment.start))
+        lanes = [lane.segments for key, lane in document.data.lanes.items() if wanted(key)]
+        return sorted(chain(*lanes, filter(wanted, document.data.points)), key=attrgetter("start"))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.segments)

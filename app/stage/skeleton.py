@@ -12,7 +12,7 @@ from kinegraph.app.frame import theme
 from kinegraph.app.stage.figure import SIDE_COLOURS, paint_figure, sample_at
 from kinegraph.app.window import Window
 from kinegraph.core.arrays import Array
-from kinegraph.core.body import Body, body_of
+from kinegraph.core.body import Body
 from kinegraph.core.channels import Channels
 from kinegraph.core.project.lane import LaneKey, labels_at
 
@@ -55,9 +55,8 @@ class SkeletonView(QWidget):
         )
 
     def _measure(self) -> None:
-        self.bodies = {
-            person: (one, body_of(one)) for person, one in self._window.signals.channels.items() if one.joints
-        }
+        signals = self._window.signals
+        self.bodies = {person: (signals.channels[person], body) for person, body in signals.bodies.items()}
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

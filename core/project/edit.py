@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from kinegraph.core.project.records import Record
@@ -40,11 +41,17 @@ class Edit:
             [*(record for record in self.added if record not in passing), *later.added],
         )
 
+    @cached_property
+    def _kinds(self) -> set[type]:
+        return {*map(type, self.removed), *map(type, self.added)}
+
     def touches(self, *kinds: type) -> bool:
-        return any(isinstance(record, kinds) for record in (*self.removed, *self.added))
+        return not self._kinds.isdisjoint(kinds)
 
     def applied(self, kind: type[R], records: Iterable[R]) -> list[R]:
         """What becomes of `records`, with all that the edit adds of their kind."""
+        if kind not in self._kinds:
+            return list(records)
         gone = {record.id for record in self.removed}
         kept = [record for record in records if record.id not in gone]
-        return kept + [record for record in self.added if isinstance(record, kind)]
+        return kept + [record for record in self.added if type(record) is kind]

@@ -1,6 +1,7 @@
 """The segments of one person, tier and rater, in order and never overlapping."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Lane:
     """Immutable. `spans` mirrors `segments` as an array, for drawing and sampling."""
 
     def __init__(self, segments: Iterable[Segment] = ()) -> None:
-        self.segments = sorted(segments, key=lambda segment: segment.start)
+        self.segments = sorted(segments, key=attrgetter("start"))
         self.spans = np.array([(s.start, s.end, s.label) for s in self.segments], SPAN)
 
     def replaced(self, removed: Sequence[Segment], added: Sequence[Segment]) -> "Lane":

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,14 @@ from kinegraph.core.project.records import HAIR, Box, Link, Media, Person, Recor
 from kinegraph.core.project.track import Track
 
 _NO_LANE = Lane()
+
+
+@lru_cache(maxsize=4)
+def _even_clock(start: float, step: float, frames: int) -> Array:
+    """Shared between the snapshots of a recording, because each edit makes a new one."""
+    times = start + np.arange(frames) * step
+    times.flags.writeable = False
+    return times
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +51,10 @@ class RecordingData:
     def after(self, edit: Edit) -> "RecordingData":
         """The snapshot once `edit` is applied. What the edit leaves alone is shared."""
         ours = Edit(edit.title, self._own(edit.removed), self._own(edit.added))
-        if not ours:
-            return self
+        return self.changed_by(ours) if ours else self
+
+    def changed_by(self, ours: Edit) -> "RecordingData":
+        """As `after`, for an edit that is all about this recording."""
         changes: dict[str, Any] = {"recording": (ours.applied(Recording, []) or [self.recording])[0]}
         if ours.touches(Media):
             changes["media"] = tuple(
@@ -82,12 +92,15 @@ class RecordingData:
         return {person: track for person, track in tracks.items() if track.boxes}
 
     def _lanes_after(self, edit: Edit) -> dict[LaneKey, Lane]:
-        changes: dict[LaneKey, tuple[list[Segment], list[Segment]]] = defaultdict(lambda: ([], []))
+        changes: dict[tuple[int, int, str], tuple[list[Segment], list[Segment]]] = defaultdict(
+            lambda: ([], [])
+        )
         for side, records in enumerate((edit.removed, edit.added)):
-            for segment in records:
-                if isinstance(segment, Segment) and segment.end > segment.start:
-                    changes[LaneKey.of(segment)][side].append(segment)
-        lanes = self.lanes | {key: self.lane(key).replaced(*change) for key, change in changes.items()}
+            for s in records:
+                if type(s) is Segment and s.end > s.start:
+                    changes[s.person, s.tier, s.rater][side].append(s)
+        keys = map(LaneKey._make, changes)
+        lanes = self.lanes | {key: self.lane(key).replaced(*changes[key]) for key in keys}
         return {key: lane for key, lane in lanes.items() if lane.segments}
 
     def lane(self, key: LaneKey) -> Lane:
@@ -159,7 +172,7 @@ class RecordingData:
         leading = self._leading
         if leading and leading.ticks:
             return np.frombuffer(leading.ticks, "<f8") + leading.offset
-        return (leading.start + leading.offset if leading else 0.0) + np.arange(self.frames) * self.step
+        return _even_clock(leading.start + leading.offset if leading else 0.0, self.step, self.frames)
 
     def frame_at(self, time: float) -> int:
         return max(0, int(np.searchsorted(self.frame_times, time + HAIR, "right")) - 1)

@@ -90,7 +90,7 @@ class Project:
         return [self._snapshot(recording, owned[recording.id]) for recording in recordings]
 
     def _snapshot(self, recording: Recording, records: Iterable[Record]) -> RecordingData:
-        return RecordingData(recording, self.path.parent).after(Edit("", (), tuple(records)))
+        return RecordingData(recording, self.path.parent).changed_by(Edit("", (), tuple(records)))
 
     def apply(self, edit: Edit) -> None:
         """Make the edit as one undo step. It is on disk when this returns."""
