@@ -16,7 +16,7 @@ from kinegraph.core.progress import Progress, part
 _COMPONENTS = 160
 _RANDOM = (450, 60, 150, 150)
 """Random functions of each block: geometry, left and right, then appearance and motion."""
-_SHARPNESS = 0.6
+_SHARPNESS = 0.35
 _FLOOR = 0.05
 """Geometry that varies less than this, such as the rounding of boxes of one shape, is not blown up."""
 _ROWS = 5000
