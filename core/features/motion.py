@@ -12,6 +12,7 @@ from kinegraph.core.features.motion_body import Body
 from kinegraph.core.features.motion_sensors import Sensors
 from kinegraph.core.features.motion_steps import Clock, Steps, bridged
 from kinegraph.core.features.motion_windows import MEAN, Block, Windowed, smoothed
+from kinegraph.core.progress import Pulse
 
 _PACES = (0.75, 1.35)
 _GIVEN = [(MEAN, 0, 0), (MEAN, -3, 3), (MEAN, -15, 0), (MEAN, 0, 15)]
@@ -56,11 +57,18 @@ class Describer(NamedTuple):
 class Signals:
     """One person's signals. `given` (T, labels) is 1 where a given tier has a label."""
 
-    def __init__(self, describer: Describer, channels: Channels, clock: Clock, given: Array) -> None:
+    def __init__(
+        self,
+        describer: Describer,
+        channels: Channels,
+        clock: Clock,
+        given: Array,
+        pulse: Pulse = lambda: None,
+    ) -> None:
         self._describer, self._given = describer, given
         body, sensors = describer.body, describer.sensors
-        self._body = body.blocks(channels, clock) if body else []
-        self._steps = sensors.steps(channels, clock) if sensors else None
+        self._body = body.blocks(channels, clock, pulse) if body else []
+        self._steps = sensors.steps(channels, clock, pulse) if sensors else None
         self._sensors = sensors.blocks(self._steps) if sensors and self._steps else []
 
     def features(self) -> Windowed:
@@ -85,4 +93,6 @@ class Signals:
 
 def warm_up() -> None:
     """Compile the kernels."""
-    smoothed(bridged(Steps.of(np.zeros((3, 2)), Clock.of(np.arange(3.0), 1.0)).mean), 1)
+    smoothed(
+        bridged(Steps.of(np.zeros((3, 2)).__getitem__, Clock.of(np.arange(3.0), 1.0), lambda: None).mean), 1
+    )

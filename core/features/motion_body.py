@@ -10,6 +10,7 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
 from kinegraph.core.features.motion_steps import Clock, Steps, bridged, picked
 from kinegraph.core.features.motion_windows import MEAN, RICH, TREND, Block, principal_axes
+from kinegraph.core.progress import Pulse
 
 _MOST_JOINTS = 20
 _COMPONENTS = 10
@@ -75,7 +76,11 @@ class Body(NamedTuple):
         dims = Counter(len(axes) for one in bodies for axes in one.joints.values()).most_common(1)[0][0]
         counts = Counter(name for one in bodies for name, axes in one.joints.items() if len(axes) == dims)
         names = [name for name, count in counts.items() if 2 * count >= max(counts.values())]
-        samples = [_positions(one, names, list(range(dims)), 1 + len(one.time) // 400) for one in bodies]
+        samples = [
+            _positions(one, names, list(range(dims)), slice(0, None, 1 + len(one.time) // 400))
+            for one in bodies
+        ]
+        samples = [sample.reshape(len(sample), -1, dims) for sample in samples]
         seen = np.mean([np.isfinite(sample).all(2).mean(0) for sample in samples], axis=0)
         usable = np.flatnonzero(seen >= max(0.2 * seen.max(), 1e-9))
         if len(usable) < 3:
@@ -102,15 +107,21 @@ class Body(NamedTuple):
             habit=Habit.fit([body._posture(shape, body._heading(shape)) for shape in shapes])
         )
 
-    def blocks(self, channels: Channels, clock: Clock) -> list[Block]:
-        steps = Steps.of(_positions(channels, self.joints, self.axes).reshape(len(channels.time), -1), clock)
-        count, dims = len(steps.mean), len(self.axes)
-        shape, place = self._shape(steps.mean.reshape(count, -1, dims))
+    def blocks(self, channels: Channels, clock: Clock, pulse: Pulse) -> list[Block]:
+        steps = Steps.of(lambda rows: _positions(channels, self.joints, self.axes, rows), clock, pulse)
+        dims = len(self.axes)
+        positions, present = (
+            steps.mean.reshape(len(steps.mean), -1, dims),
+            steps.present[:, dims * self.lossy],
+        )
+        del steps  # a day of steps is large
+        shape, place = self._shape(positions, pulse)
+        del positions
         if self.heights.any() and (up := _long_axis(shape, self.heights))[2] < _LEVEL:
             level = _levelling(up)
             shape, place = shape @ level, place @ level
         heading = self._heading(shape)
-        posture = self._posture(shape, heading)
+        posture = self._posture(shape, heading, pulse)
         posture = self.habit.removed(posture) if self.habit else posture
         reduced, pose = np.hsplit(posture, [self.components.shape[1]])
         ground, usual = _ground(place), heading.mean().conj()
@@ -120,13 +131,14 @@ class Body(NamedTuple):
         return [
             Block(np.column_stack([reduced, *planar, place[:, -1], turn]), RICH),
             Block(pose, [(MEAN, -1, 1), (TREND, -3, 3)]),
-            Block(bridged(steps.present[:, dims * self.lossy]), [(MEAN, -2, 2), (MEAN, -7, 7)]),
+            Block(bridged(present), [(MEAN, -2, 2), (MEAN, -7, 7)]),
         ]
 
-    def _posture(self, shape: Array, heading: Array) -> Array:
+    def _posture(self, shape: Array, heading: Array, pulse: Pulse = lambda: None) -> Array:
         """The principal components of the pose and the distances, and then the pose."""
         parts = []
         for first in range(0, len(shape), _CHUNK):
+            pulse()
             now = slice(first, first + _CHUNK)
             pose = _pose(shape[now], heading[now])
             parts.append(
@@ -134,16 +146,17 @@ class Body(NamedTuple):
             )
         return np.vstack(parts)
 
-    def _shape(self, positions: Array) -> tuple[Array, Array]:
+    def _shape(self, positions: Array, pulse: Pulse = lambda: None) -> tuple[Array, Array]:
         """The joints about their centre (T, J, dims), and the centre about its mean, in the body's own size.
 
         A lost joint moves with the body between sightings. One that is never seen is put on its neighbour.
         """
         count, joints, _ = positions.shape
-        seen = np.isfinite(positions).all(2).mean(0)
+        seen = np.isfinite(positions[..., 0] + positions[..., -1]).mean(0)
         anchor = positions[:, np.argmax(seen - 0.01 * self.lengths.mean(0))]
         place = bridged(anchor)
         shape = bridged((positions - place[:, None]).reshape(count, -1)).reshape(positions.shape)
+        pulse()
         apart = self.lengths + np.where(seen > 0, 0, 1e6)
         lost = np.flatnonzero(seen == 0)
         shape[:, lost] = shape[:, apart[lost].argmin(1)]
@@ -152,6 +165,7 @@ class Body(NamedTuple):
         bones = np.median(np.linalg.norm(some - some[:, nearest], axis=2), axis=0)[present].sum()
         size = np.float32(bones / self.lengths[np.arange(joints), nearest][present].sum() if bones > 0 else 1)
         middle = np.einsum("tjd->td", shape) / joints
+        pulse()
         shape -= middle[:, None]
         shape /= size
         place += middle
@@ -166,10 +180,11 @@ class Body(NamedTuple):
         return heading
 
 
-def _positions(channels: Channels, joints: list[str], axes: list[int], stride: int = 1) -> Array:
+def _positions(channels: Channels, joints: list[str], axes: list[int], rows: slice) -> Array:
+    """(rows, J·dims)"""
     columns = [channels.joints.get(name, ()) for name in joints]
     flat = [own[axis] if len(own) == len(axes) else -1 for own in columns for axis in axes]
-    return picked(channels.values[::stride], flat).reshape(-1, len(joints), len(axes))
+    return picked(channels.values[rows], flat)
 
 
 def _usual_lengths(samples: list[Array]) -> Array:

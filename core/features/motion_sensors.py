@@ -10,6 +10,7 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
 from kinegraph.core.features.motion_steps import Clock, Steps, bridged, named, period_of
 from kinegraph.core.features.motion_windows import MEAN, RICH, SPREAD, VALUE, Block, principal_axes, smoothed
+from kinegraph.core.progress import Pulse
 
 _MOST_SIGNALS = 20
 """More channels than this are described closely through their principal components."""
@@ -43,7 +44,7 @@ class Sensors(NamedTuple):
     def fit(recordings: Sequence[Channels], taken: set[str], step: float) -> "Sensors | None":
         """None if nothing is left beside the channels that are `taken`."""
         names = [n for n in dict.fromkeys(n for one in recordings for n in one.names) if n not in taken]
-        samples = [named(_thinned(one), names) for one in recordings]
+        samples = [named(one, names, _thinned(one)) for one in recordings]
         alive = np.any([np.isfinite(sample).any(0) for sample in samples], axis=0)
         if not alive.any():
             return None
@@ -55,7 +56,7 @@ class Sensors(NamedTuple):
         worn = np.array([_agreed([_direction(s[:, axes]) for s in samples]) for axes in vectors]).reshape(
             -1, 3
         )
-        samples = [_extended(sample, vectors, worn) for sample in samples]
+        samples = [_extended(sample, vectors, _turns(sample, vectors, worn)) for sample in samples]
         pooled = np.vstack(samples).astype(np.float64)
         pooled[0, np.isnan(pooled).all(0)] = 0
         centre, scale = np.nanmean(pooled, 0), np.nanstd(pooled, 0)
@@ -71,8 +72,11 @@ class Sensors(NamedTuple):
             names, vectors, worn, centre.astype("f4"), scale.astype("f4"), lossy, fickle, components, dense
         )
 
-    def steps(self, channels: Channels, clock: Clock) -> Steps:
-        return Steps.of(_extended(named(channels, self.names), self.vectors, self.worn), clock)
+    def steps(self, channels: Channels, clock: Clock, pulse: Pulse) -> Steps:
+        turns = _turns(named(channels, self.names, _thinned(channels)), self.vectors, self.worn)
+        return Steps.of(
+            lambda rows: _extended(named(channels, self.names, rows), self.vectors, turns), clock, pulse
+        )
 
     def blocks(self, steps: Steps, silenced: Array | None = None) -> list[Block]:
         """The signals, as they would be had the `silenced` channels (C,) been blank throughout."""
@@ -114,9 +118,8 @@ class Sensors(NamedTuple):
         ]
 
 
-def _thinned(channels: Channels) -> Channels:
-    stride = 1 + len(channels.time) // 1000
-    return Channels(channels.time[::stride], channels.values[::stride], channels.names, channels.units)
+def _thinned(channels: Channels) -> slice:
+    return slice(0, None, 1 + len(channels.time) // 1000)
 
 
 def _described(lossy: Array, vectors: Array) -> Array:
@@ -141,7 +144,6 @@ def _vectors(names: list[str]) -> Array:
 
 def _direction(vector: Array) -> Array:
     """The mean direction of `vector` (N, 3) while it changes, as gravity has for a wearer on the move, or zeros."""
-    vector = vector[:: 1 + len(vector) // 2000]
     vector = vector[np.isfinite(vector).all(1)].astype(np.float64)
     change = np.abs(np.diff(vector, axis=0)).sum(1)
     mean, usual = change @ vector[1:], change @ np.linalg.norm(vector[1:], axis=1)
@@ -168,18 +170,21 @@ def _agreed(directions: list[Array]) -> Array:
     return found
 
 
-def _extended(values: Array, vectors: Array, worn: Array) -> Array:
-    """`values` with each vector the usual way round, and then the vectors' magnitudes."""
-    turns = [
-        _half_turn(_direction(values[:, a]), w) if w.any() else None
-        for a, w in zip(vectors, worn, strict=True)
-    ]
-    telling = [turn for turn in turns if turn is not None]
+def _turns(sample: Array, vectors: Array, worn: Array) -> Array:
+    """(V, 3): the signs that put each vector of a recording the usual way round."""
+    turns = np.array([_half_turn(_direction(sample[:, a]), w) for a, w in zip(vectors, worn, strict=True)])
+    telling = worn.any(1)
+    if telling.sum() == 1:  # a gyroscope turns with its accelerometer
+        turns[:] = turns[telling]
+    return turns
+
+
+def _extended(values: Array, vectors: Array, turns: Array) -> Array:
+    """`values` with each vector turned, and then the vectors' magnitudes."""
     extended = np.empty((len(values), values.shape[1] + len(vectors)), np.float32)
     extended[:, : values.shape[1]] = values
     for column, (axes, turn) in enumerate(zip(vectors, turns, strict=True), values.shape[1]):
-        turn = telling[0] if len(telling) == 1 else turn  # a gyroscope turns with its accelerometer
-        if turn is not None and turn.min() < 0:
+        if turn.min() < 0:
             extended[:, axes] *= turn
         x, y, z = (values[:, axis] for axis in axes)
         extended[:, column] = np.sqrt(x * x + y * y + z * z)

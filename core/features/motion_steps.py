@@ -1,5 +1,7 @@
 """An even clock for the model, and what the samples of any clock say of each of its steps."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +9,10 @@ from numba import njit
 
 from kinegraph.core.arrays import Array, usual_step
 from kinegraph.core.channels import Channels
+from kinegraph.core.progress import Pulse
 
 USUAL_STEP = 0.1
+_CHUNK = 100_000
 _LADDER = np.array([0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30])
 _BRIDGED = 100
 """A gap in the samples of up to this many steps is bridged. Nothing is said of a longer one."""
@@ -59,16 +63,25 @@ class Steps(NamedTuple):
     """The share of the step's samples that are not blank."""
 
     @staticmethod
-    def of(values: Array, clock: Clock) -> "Steps":
-        found = Steps(*np.full((3, len(clock.starts), values.shape[1]), np.nan, np.float32))
-        _summarise(np.require(values, np.float32, "CW"), clock.step_of, *found)
+    def of(read: Callable[[slice], Array], clock: Clock, pulse: Pulse) -> "Steps":
+        """`read` gives the values (samples, C) of a slice of the samples. They are never all held at once."""
+        shape = (len(clock.starts), read(slice(1)).shape[1])
+        found = Steps(*(np.full(shape, np.nan, np.float32) for _ in Steps._fields))
+        cuts = np.unique(np.searchsorted(clock.step_of, clock.step_of[::_CHUNK]))
+        for first, last in pairwise([*cuts, len(clock.step_of)]):
+            pulse()
+            _summarise(
+                np.require(read(slice(first, last)), np.float32, ["C", "W"]),
+                clock.step_of[first:last],
+                *found,
+            )
         return found
 
 
-def named(channels: Channels, names: list[str]) -> Array:
-    """(samples, names): the values of those channels, NaN where the recording lacks one."""
+def named(channels: Channels, names: list[str], rows: slice) -> Array:
+    """(rows, names): the values of those channels, NaN where the recording lacks one."""
     where = {name: i for i, name in enumerate(channels.names)}
-    return picked(channels.values, [where.get(name, -1) for name in names])
+    return picked(channels.values[rows], [where.get(name, -1) for name in names])
 
 
 def picked(values: Array, columns: list[int]) -> Array:

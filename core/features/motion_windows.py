@@ -60,7 +60,9 @@ class Windowed:
             for column, (signals, windows, rooted) in zip(self._edges, self._blocks, strict=False):
                 table = np.array(windows, np.int64)
                 low = max(0, rows[first] + min(0, table[:, 1].min()))
-                near = np.require(signals[low : rows[last - 1] + max(0, table[:, 2].max()) + 1], "f4", "CW")
+                near = np.require(
+                    signals[low : rows[last - 1] + max(0, table[:, 2].max()) + 1], "f4", ["C", "W"]
+                )
                 _statistics(near, table, rows[first:last] - low, rooted, column, out[first:last])
         return out
 

@@ -71,7 +71,7 @@ def _newton(logs: Array, labels: Array, usual: Sequence[float], weight: float) -
         loss = (np.log(totals) + peaks).sum(dtype=np.float64) - observed @ point
         return weight * loss + 0.5 * precision @ (point - centre) ** 2, p / totals
 
-    point = centre
+    point: Array = centre
     value, p = cost(point)
     for _ in range(12):
         weighted = logs * p

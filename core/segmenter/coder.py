@@ -31,7 +31,7 @@ class Coder(NamedTuple):
 
     def __call__(self, features: Array) -> Array:
         out = np.empty((len(features), len(self.order)), np.int8)
-        _code(np.require(features, np.float32, "CW"), self.order, self.centre, self.gain, out)
+        _code(np.require(features, np.float32, ["C", "W"]), self.order, self.centre, self.gain, out)
         return out
 
 

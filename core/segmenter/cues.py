@@ -165,7 +165,7 @@ class _Fitting:
     ) -> None:
         self.corpus, self.columns, self.recipe, self.features = corpus, columns, recipe, features
         self.previous, self.progress, self.done = previous, progress, 0.0
-        self.focus = min(1, 1.6 * corpus.segments(corpus.labels).max() ** -0.4)
+        self.focus = np.interp(np.log(corpus.segments(corpus.labels).max()), np.log([4, 100]), [1, 0])
         self.coder = previous.coder if previous else Coder.fit(corpus.sample(features))
 
     def pulse(self, share: float = 0.0) -> None:

@@ -1,6 +1,5 @@
 """A network with one hidden layer and a softmax for each tier, trained by Adam with dropout and mixup."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import scipy.linalg  # noqa: F401 (the kernel's BLAS must be loaded before its t
 from numba import njit
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.progress import Pulse
 from kinegraph.core.segmenter.coder import UNIT
 from kinegraph.core.segmenter.states import Columns
 
@@ -49,7 +49,7 @@ class Network(NamedTuple):
         batches: Array,
         rate: float,
         rng: np.random.Generator,
-        pulse: Callable[[], None],
+        pulse: Pulse,
     ) -> "Network":
         """A copy that has learned from `batches` (steps, BATCH) of rows of `x` and `targets` (N, K columns).
 

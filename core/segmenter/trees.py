@@ -66,9 +66,9 @@ def _next_random(state: np.uint64) -> np.uint64:
 
 
 @njit(nogil=True, cache=True)
-def _pick(state: np.uint64, shift: int, count: int) -> np.int64:
+def _pick(state: np.uint64, shift: int, count: int) -> int:
     """A number below `count`, from 20 bits of `state`."""
-    return ((np.int64(state) >> shift) & 0xFFFFF) * count >> 20
+    return int(((np.int64(state) >> shift) & 0xFFFFF) * count >> 20)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

@@ -1,6 +1,7 @@
 """The motion model as a learner: channels and segments in, predicted segments out."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -93,8 +94,10 @@ def fit(
     describer = earlier.describer if earlier else Describer.fit(channels, step, reach)
 
     def example(i: int) -> Example:
-        progress(0.1 * i / len(people), "Describing the motion")
-        signals = Signals(describer, channels[i], clocks[i], _given(scheme, given, people[i], middles[i]))
+        pulse = partial(progress, 0.1 * i / len(people), "Describing the motion")
+        signals = Signals(
+            describer, channels[i], clocks[i], _given(scheme, given, people[i], middles[i]), pulse
+        )
         return Example(signals.features(), labels[i], groups[i], signals.variants(i))
 
     examples = in_parallel(example, range(len(people)))
@@ -136,10 +139,10 @@ def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progres
         space = crf.space_for(layout.structure(scheme), saved.trained.method)
         clock = Clock.of(channels.time, saved.describer.step)
         inputs = _given(scheme, given, one, (clock.starts + clock.ends) / 2)
-        x = Signals(saved.describer, channels, clock, inputs).features()
+        share = part(progress, i / len(people), (i + 1) / len(people))
+        x = Signals(saved.describer, channels, clock, inputs, partial(share, 0, "Predicting")).features()
         rows, starts, ends = _cut_at_labels(clock, one, layout)
         known = layout.read(scheme, data, one.person, (starts + ends) / 2)
-        share = part(progress, i / len(people), (i + 1) / len(people))
         found = saved.trained.label(space, x, known, share, rows, source_columns(learned, layout))
         parts.append(_prediction(scheme, layout, one, starts, ends, found, spoken))
     return Prediction.joined(parts)

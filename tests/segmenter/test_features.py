@@ -120,7 +120,7 @@ def test_window_statistics_match_numpy():
 def test_steps_follow_time_and_skip_long_gaps():
     clock = Clock.of(np.array([5, 5.1, 5.2, 5.3, 5.8, 5.9, 1005, 1005.1]), 0.2)
     assert clock.starts == pytest.approx([5, 5.2, 5.4, 5.6, 5.8, 1005])
-    steps = Steps.of(np.array([[1, 3, 4, np.nan, 10, 10, 0, 0]]).T, clock)
+    steps = Steps.of(np.array([[1, 3, 4, np.nan, 10, 10, 0, 0]]).T.__getitem__, clock, lambda: None)
     assert bridged(steps.mean).ravel() == pytest.approx([2, 4, 6, 8, 10, 0])
     assert steps.present[:2].ravel().tolist() == [1, 0.5]
 

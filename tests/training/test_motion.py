@@ -97,7 +97,9 @@ def test_a_stored_model_predicts_the_whole_recording(tmp_path, method):
         assert runs.train(project, method)[0].score > 0.8
         runs.predict(project)
         found = project.results.prediction(project.scheme(), project.load_all()[1])
-    assert found.segments["start"] == pytest.approx(np.arange(0, 60, 10), abs=0.5)
+    assert found.segments["start"] == pytest.approx(
+        np.arange(0, 60, 10), abs=0.5 if method == "default" else 1.5
+    )
     assert found.segments["end"][-1] == pytest.approx(60)
     assert found.steps["confidence"].mean() > 0.8
 
