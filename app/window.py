@@ -134,7 +134,7 @@ class Window(QMainWindow):
     def _splitters(self) -> dict[str, tuple[QSplitter, list[int]]]:
         return {
             "across": (self._across, [180, 830, 270]),
-            "right": (self.right, [370, 260]),
+            "right": (self.right, [400, 230]),
         }
 
     def _restore_layout(self) -> None:

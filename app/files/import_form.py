@@ -77,7 +77,7 @@ class TableForm:
 
     def _show(self) -> None:
         found = self._found
-        self.rate.setEnabled(found.time_column is None or found.time_unit == "frames")
+        self.form.rows.setRowVisible(self.rate, found.time_column is None or found.time_unit == "frames")
         clock = (
             f"Time is in “{found.time_column}” ({found.time_unit})"
             if found.time_column

@@ -27,7 +27,7 @@ class Form(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(420)
         self.fields, self._act = fields, act
-        form = QFormLayout()
+        self.rows = form = QFormLayout()
         for name, field in fields.items():
             if name.startswith("_"):
                 form.addRow(field)
