@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from driver import Driver, click, wait_until
 from scenes import SCHEME, Stage, imported, write_video
 
-from kinegraph.app.frame import theme
+from kinegraph.app.frame import settings, theme
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import Box, Media, Person, Recording, Segment, new_id
 from kinegraph.core.project.store import Project
@@ -99,6 +99,7 @@ def timed(act, done):
 
 
 def steps(path, people):
+    settings.put("plan", bool(people))
     stage = Stage(Driver(path))
     stage.user.keys("Home")
     stage.rest()

@@ -1,6 +1,6 @@
 """The rows of the recordings list. A row's figures are read only when it is shown."""
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -16,7 +16,9 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 
 
-class Listing(QAbstractListModel):
+class Listing(QStringListModel):
+    """Qt counts the rows several times for each, so they are kept on its side."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
@@ -25,12 +27,11 @@ class Listing(QAbstractListModel):
         document.edited.connect(self._forget)
 
     def show_matching(self, text: str) -> None:
-        self.beginResetModel()
         wanted = text.casefold()
         self.shown = [
             one for one in self._document.recordings if wanted in f"{one.name}\n{one.subject}".casefold()
         ]
-        self.endResetModel()
+        self.setStringList([one.name for one in self.shown])
 
     def _forget(self, edit: Edit) -> None:
         touched = {getattr(record, "recording", 0) for record in (*edit.removed, *edit.added)}
@@ -42,9 +43,6 @@ class Listing(QAbstractListModel):
         if recording.id not in self._shares:
             self._shares[recording.id] = labelled_share(document.project, recording, document.data)
         return self._shares[recording.id]
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.shown)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         recording = self.shown[index.row()]

@@ -24,6 +24,7 @@ class RecordingsPanel(Panel):
         self.search = QLineEdit(placeholderText="Find…", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.view = QListView(uniformItemSizes=True, selectionMode=QListView.SelectionMode.ExtendedSelection)
+        self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.view.setModel(self.listing)
         self.view.setItemDelegate(RowPainter(self.listing))
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

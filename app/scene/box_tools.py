@@ -123,13 +123,13 @@ class MoveTool:
             return None
         moving = chosen if person in chosen else [person]
         bodies = bodies or {who: drawing.spots[who].body for who in moving if who in drawing.spots}
-        room = view.whole
+        room, advice = view.whole, "Drag to move. To link, drag from the tag or the dot"
 
         def moved(to: QPointF) -> dict[int, QRectF]:
             return {who: body.translated(_within(to, room) - point) for who, body in bodies.items()}
 
         return _changing(
-            view, Gesture(Shape.SizeAllCursor, click=lambda: view.select(person, modifiers)), moved
+            view, Gesture(Shape.SizeAllCursor, advice, lambda: view.select(person, modifiers)), moved
         )
 
     def paint(self, painter: QPainter) -> None:

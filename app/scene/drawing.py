@@ -1,6 +1,7 @@
 """A frame's graph laid out on a surface: groups, edges, facing and dots. Any thread may paint it."""
 
 from collections.abc import Collection
+from functools import cache
 from math import cos, hypot, pi, sin
 from typing import NamedTuple
 
@@ -47,6 +48,14 @@ def group_colour(level: int) -> str:
 
 def figure_colour(figure: Figure) -> str:
     return figure.labels[0].label.colour if figure.labels else UNLABELLED
+
+
+@cache
+def mixed(shade: str, paper: str) -> QColor:
+    """The pale form of a colour, for what is predicted."""
+    return QColor(
+        *(round(0.45 * int(shade[i : i + 2], 16) + 0.55 * int(paper[i : i + 2], 16)) for i in (1, 3, 5))
+    )
 
 
 class Drawing:

@@ -16,17 +16,19 @@ from kinegraph.core.editing.people import suggested
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.scene.graph import Group, Stretch
 
-HEIGHT = 64
-THICKEST = 21
+LOWEST, HIGHEST = 64, 110
+"""The row's height. It changes only for crowds, so that the lanes below it keep still."""
+THINNEST, THICKEST = 11, 21
 
 
 class GroupRow(Row):
     title, heading = "groups", "Together"
-    least = HEIGHT + SPACE
 
     def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
         self._people, self.stretches = data.people, stretches
-        self._pitch = min(THICKEST, HEIGHT / (1 + max((one.level for one in stretches), default=0)))
+        levels = 1 + max((one.level for one in stretches), default=0)
+        height = min(max(LOWEST, THINNEST * levels), HIGHEST)
+        self._pitch, self.least = min(THICKEST, height / levels), height + SPACE
 
     def shade(self, one: Stretch) -> str:
         return group_colour(one.level)
@@ -36,7 +38,7 @@ class GroupRow(Row):
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
         colours, upright, font = theme.colours(), painter.font(), painter.font()
-        painter.fillRect(QRectF(GUTTER, self.top, scale.width, HEIGHT), QColor(colours.well))
+        painter.fillRect(QRectF(GUTTER, self.top, scale.width, self.least - SPACE), QColor(colours.well))
         for one in self.stretches:
             if one.end > scale.start and one.start < scale.end:
                 left, right = (

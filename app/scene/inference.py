@@ -5,7 +5,7 @@ A correction is answered at once for its own frame. The rest of the recording is
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.window import Window
@@ -43,8 +43,8 @@ class Inference(QObject):
         self.version = 0
         """The model, or 0 if there is none that may speak of this recording."""
         self._recording = NOBODY
-        self._corrected = False
-        """Whether the kept prediction is older than an edit."""
+        self._stale: set[int] = set()
+        """The recordings whose kept prediction is older than an edit."""
         self._job: Job | None = None
         self._rest = QTimer(self, singleShot=True, interval=REST)
         self._rest.timeout.connect(self.explain)
@@ -52,7 +52,7 @@ class Inference(QObject):
         self._pause.timeout.connect(self._prepare)
         window.place.moved.connect(self._moved)
         window.playback.changed.connect(self._moved)
-        window.jobs.started.connect(self._yield_to_training)
+        window.jobs.started.connect(self._yield_to_training, Qt.ConnectionType.QueuedConnection)
         window.closing.connect(self._stop)
         self._document.edited.connect(self._edited)
         self._document.prediction_changed.connect(self._find_model)
@@ -82,6 +82,10 @@ class Inference(QObject):
             labels |= {(who, tier): (label, person.confidence[tier]) for tier, label in person.labels.items()}
         edges = {pair: score.strength for pair, score in option.pairs.items() if score.joined}
         return Guess(labels, edges, option.labels == self.tried)
+
+    @property
+    def _corrected(self) -> bool:
+        return self._recording in self._stale
 
     @property
     def _departs(self) -> bool:
@@ -124,7 +128,7 @@ class Inference(QObject):
         found = (current.id if current else 0, document.data.id)
         if found != (self.version, self._recording):
             self.version, self._recording = found
-            self.inspector, self.obstacle, self.tried, self._corrected = None, "", None, False
+            self.inspector, self.obstacle, self.tried = None, "", None
             self._prepare_after(REST)
             self.explain()
 
@@ -135,19 +139,19 @@ class Inference(QObject):
         if self.version and (ours or not edit or edit.touches(Tier, Label, Rule)):
             if edit.touches(Tier, Label, Rule) or not edit:
                 self.inspector = None
-            self._corrected, self.tried = True, None
+            self._stale.add(own)
+            self.tried = None
             self._prepare_after(PAUSE)
             self.explain()
 
     def _prepare_after(self, delay: int) -> None:
         self._stop()
-        if self.version:
+        if self.version and self._window.isEnabled():
             self._pause.start(delay)
 
     def _yield_to_training(self) -> None:
         """What the old model predicts must not land after what the new one does."""
-        running = self._window.jobs.running
-        if self._job and self._job in running[:-1] and self._corrected and running[-1].title == "Training":
+        if self._corrected and self._job in self._window.jobs.running and self._window.parts["training"].job:
             self._prepare_after(PAUSE)
 
     def _prepare(self) -> None:
@@ -176,6 +180,6 @@ class Inference(QObject):
 
     def _prepared(self, outcome: "Inspector | str") -> None:
         self.inspector, self.obstacle = (None, outcome) if isinstance(outcome, str) else (outcome, "")
-        self._corrected = False
+        self._stale.discard(self._recording)
         self._document.catch_up()
         self.explain()

@@ -38,7 +38,9 @@ class InspectorPanel(Panel):
         self.degree.setRange(0, MOST_EDGES)
         self.degree.setPageStep(1)
         self.degree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.degree.setToolTip(tip("The most edges that one person may have"))
+        self.degree.setToolTip(
+            tip("Try another limit on each person's edges. It changes only what the stage shows")
+        )
         self.degree.valueChanged.connect(self._inference.limit)
         self._limit = label(role="muted")
         self._limit.setFixedWidth(self._limit.fontMetrics().horizontalAdvance("Up to 8 edges "))
@@ -79,7 +81,12 @@ class InspectorPanel(Panel):
             (self.advice, "" if option else self._advice()),
             (self.heading, heading),
             (self.detail, detail),
-            (self.note, tried or "Click a person or an edge to see why." * bool(option and not heading)),
+            (
+                self.note,
+                tried
+                or "Click a person or an edge to see why. Drag from a dot to link."
+                * bool(option and not heading),
+            ),
             (self.verdict, self._proved[1] if self._proved and self._proved[0] is explanation else ""),
         ]:
             words.setText(text)

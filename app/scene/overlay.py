@@ -39,8 +39,8 @@ def paint_overlay(
     drawing.paint_edges(painter, pair)
     drawing.paint_facing(painter)
     drawing.paint_dots(painter)
-    tags.paint(painter)
     tags.paint_activity(painter)
+    tags.paint(painter)
 
 
 def _paint_boxes(painter: QPainter, drawing: Drawing, selected: Collection[int]) -> None:

@@ -28,6 +28,7 @@ class PhotoGrid(Panel):
         self.view.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.view.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.view.setModel(self.thumbnails)
         self.view.setItemDelegate(CellPainter(window, self.thumbnails))
         self._empty = hint("No photo meets this filter.")

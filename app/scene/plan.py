@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from kinegraph.app.frame import settings, theme
-from kinegraph.app.scene.drawing import Drawing, Spot, Surface, figure_colour
+from kinegraph.app.scene.drawing import Drawing, Spot, Surface, figure_colour, mixed
 from kinegraph.app.scene.graph_tool import BandTool, GraphTool
 from kinegraph.app.scene.state import Scene
 from kinegraph.app.scene.tags import CENTRE, Tags, sized
@@ -79,8 +79,8 @@ class PlanView(SceneView):
         drawing.paint_facing(painter)
         self._paint_people(painter, drawing)
         if self._alone:
-            tags.paint(painter)
             tags.paint_activity(painter)
+            tags.paint(painter)
         if not drawing.spots:
             painter.setFont(self.font())
             painter.setPen(QColor(theme.colours().muted))
@@ -126,19 +126,11 @@ class PlanView(SceneView):
             painter.setPen(
                 QPen(QColor(shade), 1, Qt.PenStyle.DotLine if figure.suggested else Qt.PenStyle.SolidLine)
             )
-            painter.setBrush(
-                QColor(shade) if own else _mixed(shade, colours.panel, 0.45 * bool(figure.labels))
-            )
+            painter.setBrush(QColor(shade) if own else mixed(shade, colours.panel))
             painter.drawEllipse(at, dot, dot)
             painter.setPen(theme.ink_on(shade) if own else QColor(colours.text))
             short = figure.name[-3:] if figure.name.isdecimal() else figure.name[:2]
             painter.drawText(QRectF(at.x() - 20, at.y() - 10, 40, 20), CENTRE, short)
-
-
-def _mixed(one: str, other: str, share: float) -> QColor:
-    return QColor(
-        *(round(share * int(one[i : i + 2], 16) + (1 - share) * int(other[i : i + 2], 16)) for i in (1, 3, 5))
-    )
 
 
 def _spread(points: Array, gap: float, least: Array, most: Array) -> Array:

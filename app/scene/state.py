@@ -26,6 +26,7 @@ class Scene(QObject):
         self._shown: dict[int, Moment] = {}
         self.pair: Pair | None = None
         """The selected edge. No one is selected while there is one."""
+        self._people: list[int] = []
         self.clicked: QWidget | None = None
         """The view that was last used."""
         self.stretches: list[Stretch] = []
@@ -71,7 +72,7 @@ class Scene(QObject):
     def select(self, chosen: Iterable[int]) -> None:
         """Select people, and bring the first one's lanes into view."""
         place, scheme = self._place, self._document.scheme
-        self.pair = None
+        self.select_pair(None)
         if place.segments:
             place.select_segments([])
         place.select_people(chosen)
@@ -85,9 +86,11 @@ class Scene(QObject):
         self.changed.emit()
 
     def _follow_selection(self) -> None:
-        if self._place.people or not set(self.pair or ()) <= self._document.data.people.keys():
+        before, self._people = (self._people, self.pair), self._place.people
+        if self._people or not set(self.pair or ()) <= self._document.data.people.keys():
             self.pair = None
-        self.changed.emit()
+        if before != (self._people, self.pair):
+            self.changed.emit()
 
     def _let_go(self) -> bool:
         if self.inference.tried is not None:

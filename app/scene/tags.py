@@ -11,12 +11,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from kinegraph.app.frame.theme import colour, ink_on
-from kinegraph.app.scene.drawing import Drawing, figure_colour
+from kinegraph.app.scene.drawing import Drawing, figure_colour, mixed
 from kinegraph.core.scene.moment import Figure
 
 HEIGHT = 15.0
 CROWD = 14
-"""With more people than this, tags are not stacked: those that do not fit show a name on their label's colour."""
+"""With more people than this in sight, a tag is only a name on its label's colour."""
 _PLACES = sorted(
     product(range(3), (0, -0.3, 0.3, -0.6, 0.6)), key=lambda place: place[0] + 2.2 * abs(place[1])
 )
@@ -58,26 +58,24 @@ class Tags:
         )
         self.placed: dict[int, Tag] = {}
         metrics, people = QFontMetricsF(self._upright), drawing.moment.people
-        taken: list[QRectF] = []
-        for person in sorted(people, key=lambda person: len(people) > CROWD and person not in first):
+        seen = [person for person in people if drawing.spots[person].body.intersects(bounds)]
+        crowd, taken = len(seen) > CROWD, list[QRectF]()
+        for person in sorted(seen, key=lambda person: crowd and person not in first):
             figure, body = people[person], drawing.spots[person].body
-            if not body.intersects(bounds):
-                continue
             name = metrics.elidedText(figure.name, Qt.TextElideMode.ElideRight, 60) * names
-            words = "?" if figure.suggested else " · ".join(said.label.name for said in figure.labels)
-            words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, 150)
             cap = max(metrics.horizontalAdvance(name) + 8, HEIGHT) if name else 0.0
-            width = cap + (metrics.horizontalAdvance(words) + 9 if words else 0)
-            tries = (
-                self._above(body.translated(aside * max(width / 2 - 8, 0), 0), width, level)
-                for level, aside in (_PLACES if len(people) <= CROWD else _PLACES[:1])
-            )
-            rect = next((one for one in tries if not any(map(one.intersects, taken))), None)
-            if rect is None or (len(people) > CROWD and person not in first and width > 2.2 * body.width()):
-                rect, words = self._above(body, cap, 0), ""
-            if rect.width():
-                taken.append(rect.adjusted(-1, 0, 1, 0))
-                self.placed[person] = Tag(rect, name, cap, words)
+            rect, words = None, ""
+            if not crowd or person in first:
+                words = "?" if figure.suggested else " · ".join(said.label.name for said in figure.labels)
+                words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, 150)
+                width = cap + (metrics.horizontalAdvance(words) + 9 if words else 0)
+                reach = max(width / 2 - 8, 0)
+                tries = (self._above(body.translated(aside * reach, 0), width, up) for up, aside in _PLACES)
+                rect = next((one for one in tries if not any(map(one.intersects, taken))), None)
+            tag = Tag(rect, name, cap, words) if rect else Tag(self._above(body, cap, 0), name, cap, "")
+            if tag.rect.width():
+                taken.append(tag.rect.adjusted(-1, 0, 1, 0))
+                self.placed[person] = tag
 
     def _above(self, body: QRectF, width: float, level: int) -> QRectF:
         bounds, rise = self._bounds, level * (HEIGHT + 4)
@@ -99,13 +97,14 @@ class Tags:
                 painter.drawLine(QLineF(body.center().x(), tag.rect.bottom(), body.center().x(), body.top()))
         for person, (rect, name, cap, words) in reversed(self.placed.items()):
             shade, own = figure_colour(people[person]), _own(people[person])
+            pale = mixed(shade, surface.paper)
             painter.setPen(QPen(QColor(shade), 1))
-            painter.setBrush(QColor(shade) if own else colour(surface.paper, 0.94))
+            painter.setBrush(QColor(shade) if own else colour(surface.paper, 0.94) if words else pale)
             painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
             head = QRectF(rect.left(), rect.top(), cap, HEIGHT)
-            if not own and name:
+            if not own and name and words:
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour(shade, 0.45))
+                painter.setBrush(pale)
                 painter.drawRoundedRect(head, 4, 4)
             painter.setPen(ink_on(shade) if own else QColor(surface.ink))
             painter.setFont(self._bold)

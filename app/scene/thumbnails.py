@@ -3,14 +3,14 @@
 from collections import OrderedDict
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QRectF, QSize, QSizeF, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, QSizeF, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import tip
-from kinegraph.app.recordings.listing import ROOT, Index
+from kinegraph.app.recordings.listing import Index
 from kinegraph.app.scene.decoder import as_image
 from kinegraph.app.scene.drawing import figure_colour
 from kinegraph.app.scene.tags import sized
@@ -34,7 +34,9 @@ class Thumbnail(NamedTuple):
     moment: Moment
 
 
-class Thumbnails(QAbstractListModel):
+class Thumbnails(QStringListModel):
+    """Qt counts the rows several times for each, so they are kept on its side."""
+
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
@@ -50,12 +52,8 @@ class Thumbnails(QAbstractListModel):
 
     def show_only(self, recordings: list[Recording]) -> None:
         if recordings != self.shown:
-            self.beginResetModel()
             self.shown = recordings
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.shown)
+            self.setStringList([one.name for one in recordings])
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         name = self.shown[index.row()].name

@@ -18,6 +18,7 @@ HAIR = 1e-6
 
 Source = Literal["drawn", "imported", "accepted"]
 
+_NUMBER = re.compile(r"([0-9]{1,99})")
 _ids = itertools.count(1 + secrets.randbits(52))
 
 
@@ -28,9 +29,9 @@ def new_id() -> int:
 
 def natural(name: str) -> list[str | int]:
     """A sort key that puts `walk2` before `walk10`."""
-    return [
-        int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]{1,99})", name.casefold()))
-    ]
+    parts: list[str | int] = [*_NUMBER.split(name.casefold())]
+    parts[1::2] = map(int, parts[1::2])
+    return parts
 
 
 class Tier(NamedTuple):
