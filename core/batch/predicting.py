@@ -16,6 +16,7 @@ from kinegraph.core.batch.workers import Workers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.exporting import write_whole
 from kinegraph.core.formats.importing import plan_import
+from kinegraph.core.formats.joints import distinct
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.parsing import Found, recognise, search
@@ -112,15 +113,18 @@ def _stamp(path: Path) -> list[tuple[str, int, int]]:
 
 
 def _names(paths: list[Path]) -> list[str]:
-    """A table is named after its recording. Where those clash, folders and then suffixes tell them apart."""
-    names = [stem_of(path) for path in paths]
-    for depth in range(1, 1 + max(len(path.parts) for path in paths)):
+    """A table is named after its recording. Where those clash, suffixes and folders tell them apart."""
+    siblings = Counter((path.parent, stem_of(path).casefold()) for path in paths)
+    names = [stem_of(p) if siblings[p.parent, stem_of(p).casefold()] == 1 else p.name for p in paths]
+    for depth in range(max(len(path.parents) for path in paths) - 1):
         counts = Counter(name.casefold() for name in names)
         names = [
-            name if counts[name.casefold()] == 1 else "_".join(path.parts[1:][-depth - 1 :])
+            f"{path.parents[depth].name}_{name}"
+            if counts[name.casefold()] > 1 and path.parents[depth:]
+            else name
             for name, path in zip(names, paths, strict=True)
         ]
-    return [f"{name}.csv" for name in names]
+    return [f"{name}.csv" for name in distinct(names)]
 
 
 def _predict(

@@ -33,8 +33,8 @@ class Aligned(NamedTuple):
 
 
 def slack(data: RecordingData) -> float:
-    """Other programs leave slivers between segments. One that is under half a frame does not part them."""
-    return data.step / 2
+    """Other programs leave slivers between segments. One that is shorter than a frame does not part them."""
+    return 0.9 * data.step
 
 
 def truth_of(data: RecordingData) -> RecordingData:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -55,12 +56,23 @@ def labelled_spans(scheme: Scheme, data: RecordingData) -> list[Span]:
     return union((one.start, one.end) for one in annotations(scheme, data))
 
 
+def _several_subjects(recordings: Iterable[RecordingData]) -> bool:
+    return len({data.recording.subject or data.id for data in recordings}) > 1
+
+
+def separable(scheme: Scheme, recordings: Sequence[RecordingData]) -> Sequence[RecordingData]:
+    """Without their subject if all that are labelled have the same, so that a learner holds out whole recordings."""
+    if _several_subjects(data for data in recordings if annotations(scheme, data)):
+        return recordings
+    return [replace(data, recording=data.recording._replace(subject="")) for data in recordings]
+
+
 def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS) -> tuple[Unit, list[Fold]]:
     """At most `count` folds of whole subjects or, with fewer than two, of recordings or blocks of time."""
     true = [d for d in recordings if annotations(scheme, truth_of(d))]
     if len(true) < 2:
         return "blocks of time", [fold for data in true for fold in _blocks(scheme, data, count)]
-    by_subject = len({data.recording.subject or data.id for data in true}) > 1
+    by_subject = _several_subjects(true)
 
     def unit(data: RecordingData) -> str | int:
         return (by_subject and data.recording.subject) or data.id

@@ -187,7 +187,10 @@ def _predict_fold(
         if not asked or ours.obstacle(scheme, chosen):
             continue
         with threadpool_limits(1):  # so that sums come out the same wherever this runs
-            model, learned = ours.fit(scheme, chosen, method, part(report, 0, 0.8), None).model, True
+            model, learned = (
+                ours.fit(scheme, folds.separable(scheme, chosen), method, part(report, 0, 0.8), None).model,
+                True,
+            )
             for data in asked:
                 said = ours.predict(model, scheme, data, part(report, 0.9, 0.9))
                 found[data.id] = Prediction.joined([found[data.id], said])

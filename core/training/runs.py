@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from kinegraph.core import cache
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.align import align, joint_accuracy, spoken_tiers
+from kinegraph.core.evaluation.folds import separable
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -46,7 +47,7 @@ def train(
     fits = []
     for i, kind in enumerate(kinds):
         began, share = time.perf_counter(), part(progress, i / len(kinds), (i + 1) / len(kinds))
-        fit = learner(kind).fit(scheme, chosen[kind], method, share, previous.get(kind))
+        fit = learner(kind).fit(scheme, separable(scheme, chosen[kind]), method, share, previous.get(kind))
         tiers, scored = spoken_tiers(fit.held_out.values()), [d for d in chosen[kind] if d.id in fit.held_out]
         aligned = [one for data in scored for one in align(scheme, data, fit.held_out[data.id], tiers)]
         fit.model.settings[CENSUS] = Census.of(kind, scheme, chosen[kind], aligned)._asdict()
