@@ -36,7 +36,7 @@ def body_of(channels: Channels) -> Body:
         )
         floor = float(np.nanpercentile(np.nanmin(turned[..., 1], 1), 30))
         index = {name: i for i, name in enumerate(channels.joints)}
-        bones = [(index[a], index[b]) for a, b in channels.bones] or _rigid_pairs(poses)
+        bones = [(index[a], index[b]) for a, b in channels.bones] or _rigid_pairs(poses, names)
     head = next((i for i, name in enumerate(names) if name.casefold() == "head"), None)
     return Body(
         np.array(bones, int).reshape(-1, 2),
@@ -76,10 +76,15 @@ def _upright(poses: Array, names: list[str]) -> Array:
     return np.stack([right, up, np.cross(right, up)], axis=1)
 
 
-def _rigid_pairs(poses: Array) -> list[tuple[int, int]]:
-    """The spanning tree over the pairs of joints that stay near each other, at a steady distance."""
+def _rigid_pairs(poses: Array, names: list[str]) -> list[tuple[int, int]]:
+    """The spanning tree over the pairs of joints that stay near each other, at a steady distance.
+
+    Knees and feet often do, so left and right are joined at the hips and shoulders if at all possible.
+    """
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     distances = np.linalg.norm(poses[:, :, None] - poses[:, None], axis=3)
-    tree = minimum_spanning_tree(np.nan_to_num(np.nanmean(distances, 0) + 3 * np.nanstd(distances, 0)))
-    return list(zip(*tree.nonzero(), strict=True))
+    cost = np.nan_to_num(np.nanmean(distances, 0) + 3 * np.nanstd(distances, 0))
+    sides, girdle = _sides(names), np.array([bool(re.search("hip|shoulder", name, re.I)) for name in names])
+    across = (np.outer(sides, sides) < 0) & ~np.outer(girdle, girdle)
+    return list(zip(*minimum_spanning_tree(np.where(across, 10 * cost, cost)).nonzero(), strict=True))

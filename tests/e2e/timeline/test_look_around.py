@@ -86,7 +86,7 @@ def test_orbit_a_skeleton_whose_bones_are_inferred(open_window, tmp_path):
     rest = {"head": (0, 0, 17), "neck": (0, 0, 15), "hips": (0, 0, 10)}
     for side, x in (("left", 1), ("right", -1)):
         rest |= {f"{side}_elbow": (3 * x, 0, 15), f"{side}_hand": (6 * x, 0, 15)}
-        rest |= {f"{side}_knee": (3 * x, 0, 5), f"{side}_foot": (3 * x, 0, 0)}
+        rest |= {f"{side}_knee": (x, 0, 5), f"{side}_foot": (x, 0, 0)}
     rows = [
         [frame / 10, *np.ravel([np.add(at, (frame, 0, 0)) for at in rest.values()])] for frame in range(50)
     ]
