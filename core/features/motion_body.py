@@ -8,6 +8,7 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
+from kinegraph.core.features.motion_bones import Bones
 from kinegraph.core.features.motion_steps import Clock, Steps, bridged, picked
 from kinegraph.core.features.motion_windows import MEAN, RICH, TREND, Block, principal_axes
 from kinegraph.core.progress import Pulse
@@ -65,6 +66,7 @@ class Body(NamedTuple):
     """(P, components)"""
     lossy: Array
     """The joints that are sometimes lost."""
+    bones: Bones | None = None
     habit: Habit | None = None
 
     @staticmethod
@@ -94,13 +96,15 @@ class Body(NamedTuple):
             [names[j] for j in usable[kept]], list(range(dims)), lengths, none, none, none, none, lossy
         )
         shapes = [body._shape(sample[:, kept])[0] for sample in samples]
-        if dims == 3:
-            up = int(np.argmax(sum(shape.mean(0).var(0) for shape in shapes)))
-            body = body._replace(axes=[(up + 1) % 3, (up + 2) % 3, up])
-            shapes = [shape[..., body.axes] for shape in shapes]
-            body = body._replace(heights=_heights(shapes), sides=_sides(np.vstack(shapes)))
+        up = int(np.argmax(sum(shape.mean(0).var(0) for shape in shapes)))
+        body = body._replace(axes=[(up + 1) % 3, (up + 2) % 3, up] if dims == 3 else [0, 1])
+        shapes = [shape[..., body.axes] for shape in shapes]
         pooled = np.vstack(shapes)
-        pooled = pooled[:: 1 + len(pooled) // 4000]
+        pooled, across = pooled[:: 1 + len(pooled) // 3000], None
+        if dims == 3:
+            across = _steadiest_pair(pooled)
+            body = body._replace(heights=_heights(shapes), sides=_sides(pooled, across))
+        body = body._replace(bones=Bones.fit(pooled[:: 1 + len(pooled) // 1000], across))
         rows = np.hstack([_pose(pooled, body._heading(pooled)), _distances(pooled)])
         body = body._replace(centre=rows.mean(0), components=principal_axes(rows - rows.mean(0), _COMPONENTS))
         return body._replace(
@@ -123,7 +127,7 @@ class Body(NamedTuple):
         heading = self._heading(shape)
         posture = self._posture(shape, heading, pulse)
         posture = self.habit.removed(posture) if self.habit else posture
-        reduced, pose = np.hsplit(posture, [self.components.shape[1]])
+        reduced, pose, directions = np.hsplit(posture, np.cumsum([self.components.shape[1], shape[0].size]))
         ground, usual = _ground(place), heading.mean().conj()
         speed = np.gradient(np.pad(ground, 1, "edge"))[1:-1] * heading.conj()
         turn = (heading * np.r_[heading[0], heading[:-1]].conj()).imag
@@ -131,18 +135,20 @@ class Body(NamedTuple):
         return [
             Block(np.column_stack([reduced, *planar, place[:, -1], turn]), RICH),
             Block(pose, [(MEAN, -1, 1), (TREND, -3, 3)]),
+            Block(directions, [(MEAN, 0, 0), (MEAN, -2, 2), (TREND, -2, 2)]),
             Block(bridged(present), [(MEAN, -2, 2), (MEAN, -7, 7)]),
         ]
 
     def _posture(self, shape: Array, heading: Array, pulse: Pulse = lambda: None) -> Array:
-        """The principal components of the pose and the distances, and then the pose."""
+        """The principal components of the pose and the distances, then the pose, then the bones."""
         parts = []
         for first in range(0, len(shape), _CHUNK):
             pulse()
             now = slice(first, first + _CHUNK)
             pose = _pose(shape[now], heading[now])
+            reduced = (np.hstack([pose, _distances(shape[now])]) - self.centre) @ self.components
             parts.append(
-                np.hstack([(np.hstack([pose, _distances(shape[now])]) - self.centre) @ self.components, pose])
+                np.hstack([reduced, pose, *([self.bones.directions(shape[now])] if self.bones else [])])
             )
         return np.vstack(parts)
 
@@ -228,13 +234,19 @@ def _distances(shape: Array) -> Array:
     return found
 
 
-def _sides(shapes: Array) -> Array:
-    """Begin with the pair of joints whose level distance is steadiest, such as the shoulders, and add the rest."""
-    ground = _ground(shapes[:: 1 + len(shapes) // 2000])
+def _steadiest_pair(shapes: Array) -> tuple[int, int]:
+    """The joints whose level distance varies least for its size, such as the shoulders."""
+    ground = _ground(shapes)
     one, other = np.triu_indices(ground.shape[1], 1)
     widths = np.abs(ground[:, one] - ground[:, other])
     best = np.argmax(widths.mean(0) / (widths.std(0) + 0.02))
-    across = ground[:, one[best]] - ground[:, other[best]]
+    return int(one[best]), int(other[best])
+
+
+def _sides(shapes: Array, pair: tuple[int, int]) -> Array:
+    """Every joint has a say, by how steadily it keeps to one side along `pair`."""
+    ground = _ground(shapes)
+    across = ground[:, pair[0]] - ground[:, pair[1]]
     sideways = (ground * (across / (np.abs(across) + 1e-9)).conj()[:, None]).real
     precision = 1 / (sideways.var(0) + 1e-3)
     offsets = sideways.mean(0) - np.average(sideways.mean(0), weights=precision)

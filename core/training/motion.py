@@ -12,6 +12,7 @@ from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features import motion as features
 from kinegraph.core.features.motion import Describer, Signals
 from kinegraph.core.features.motion_body import Body, Habit
+from kinegraph.core.features.motion_bones import Bones
 from kinegraph.core.features.motion_sensors import Sensors
 from kinegraph.core.features.motion_steps import Clock, choose_step, period_of
 from kinegraph.core.formats.media import channels_key, load_channels
@@ -156,7 +157,9 @@ def warm_up() -> None:
 
 def _unpacked(model: Model) -> Saved:
     saved: Saved = unpack(
-        model.settings["model"], model.arrays, (Saved, Describer, Body, Habit, Sensors, Lineage, *crf.TYPES)
+        model.settings["model"],
+        model.arrays,
+        (Saved, Describer, Body, Bones, Habit, Sensors, Lineage, *crf.TYPES),
     )
     return saved
 
