@@ -75,8 +75,10 @@ class Shell(QObject):
 
     def _host(self) -> Window | Welcome:
         """The window in which to tell the user something."""
-        shown = [*self.windows, *([self.welcome] if self.welcome and self.welcome.isVisible() else [])]
-        host = next((one for one in shown if one.isActiveWindow()), shown[-1] if shown else self._welcome())
+        shown: list[Window | Welcome] = [*self.windows]
+        if not shown or (self.welcome and self.welcome.isVisible()):
+            shown.append(self._welcome())
+        host = next((one for one in shown if one.isActiveWindow()), shown[-1])
         host.show()
         return host
 

@@ -3,12 +3,12 @@
 from importlib.metadata import version
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QTreeWidgetItem
 
 from kinegraph.app import log
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import MENUS, Command
-from kinegraph.app.frame.widgets import button, column, label, row
+from kinegraph.app.frame.widgets import branch, button, column, label, outline, row
 from kinegraph.app.window import Window
 from kinegraph.core.project import backups
 
@@ -22,12 +22,8 @@ class ShortcutSheet(QDialog):
         self.setWindowTitle("Keyboard shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.search = QLineEdit(placeholderText="Find a command")
-        self.tree = QTreeWidget(
-            columnCount=2, headerHidden=True, rootIsDecorated=False, itemsExpandable=False
-        )
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.setColumnWidth(1, 150)
+        self.tree = outline(2, 150)
+        self.tree.setHeaderHidden(True)
         self.search.textChanged.connect(self._fill)
         self.tree.itemDoubleClicked.connect(self._ask)
         foot = row(
@@ -46,16 +42,12 @@ class ShortcutSheet(QDialog):
             if found := [
                 c for c in self._commands.table.values() if c.menu == menu and wanted in c.title.casefold()
             ]:
-                branch = QTreeWidgetItem(self.tree, [menu])
-                font = branch.font(0)
-                font.setBold(True)
-                branch.setFont(0, font)
+                heading = branch(self.tree, menu)
                 for command in found:
                     item = QTreeWidgetItem(
-                        branch, [command.title.rstrip("…"), self._commands.keys(command.id)]
+                        heading, [command.title.rstrip("…"), self._commands.keys(command.id)]
                     )
                     item.setData(0, ID, command.id)
-        self.tree.expandAll()
 
     def _ask(self, item: QTreeWidgetItem) -> None:
         if command := item.data(0, ID):

@@ -32,9 +32,8 @@ class Sound(NamedTuple):
         near = self.samples[first : max(0, int(places[-1]) + 2)]
         if not len(near):
             return np.zeros(count, np.float32)
-        return (np.interp(places - first, np.arange(len(near)), near, left=0, right=0) / 32768).astype(
-            np.float32
-        )
+        heard = np.interp(places - first, np.arange(len(near)), near, left=0, right=0)
+        return np.asarray(heard / 32768, np.float32)
 
 
 def load_sound(data: RecordingData, progress: Progress) -> Sound | None:
@@ -48,7 +47,8 @@ def load_sound(data: RecordingData, progress: Progress) -> Sound | None:
 
 
 def _decode(path: Path, progress: Progress) -> dict[str, Array]:
-    pieces, count = [np.zeros(0, np.int16)], 0
+    pieces: list[Array] = [np.zeros(0, np.int16)]
+    count = 0
     with Source(path).explained(av.FFmpegError, expected="a video with readable sound"):
         with open_container(path) as container:
             origin = next(container.decode(video=0)).time or 0.0

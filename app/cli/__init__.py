@@ -1,13 +1,14 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
 from kinegraph.app.cli import detect, files, models, results, versions
 from kinegraph.core.errors import KinegraphError
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "open": files.open_window,
     "import": files.import_files,
     "detect": detect.detect,

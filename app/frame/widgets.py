@@ -10,10 +10,13 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QPushButton,
     QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -84,6 +87,27 @@ def _filled(layout: L, items: tuple[Item, ...], margin: int, spacing: int) -> L:
         else:
             layout.addWidget(item)
     return layout
+
+
+def outline(columns: int, last_width: int) -> QTreeWidget:
+    """A tree that is always open, and whose first column takes the spare width."""
+    tree = QTreeWidget(columnCount=columns)
+    tree.setRootIsDecorated(False)
+    tree.setItemsExpandable(False)
+    tree.header().setStretchLastSection(False)
+    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    tree.setColumnWidth(columns - 1, last_width)
+    return tree
+
+
+def branch(tree: QTreeWidget, text: str) -> QTreeWidgetItem:
+    """A heading in an `outline`."""
+    item = QTreeWidgetItem(tree, [text])
+    font = item.font(0)
+    font.setBold(True)
+    item.setFont(0, font)
+    item.setExpanded(True)
+    return item
 
 
 class Panel(QFrame):

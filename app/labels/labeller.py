@@ -136,8 +136,8 @@ class Labeller(QObject):
     def _write(self, label: Label, spans: list[tuple[LaneKey, float, float]], title: str) -> None:
         scheme, data = self._document.scheme, self._document.data
         made = [
-            segments.new_segment(scheme, data, lane.person, label.id, *span, rater=lane.rater)
-            for lane, *span in spans
+            segments.new_segment(scheme, data, lane.person, label.id, start, end, rater=lane.rater)
+            for lane, start, end in spans
         ]
         labelled = people.accept(data, [lane.person for lane, _, _ in spans])
         self._document.apply(segments.write(scheme, data, made, title).then(labelled))

@@ -57,7 +57,8 @@ class Palette(Panel):
         super().__init__()
         self._window, self._document = window, window.document
         self.chips: list[Chip] = []
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         head = row(
             label("Labels", "heading"),

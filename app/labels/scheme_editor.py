@@ -11,17 +11,15 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFormLayout,
-    QHeaderView,
     QLineEdit,
     QListWidget,
-    QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
 from kinegraph.app.files.exporting import ask_path
 from kinegraph.app.frame.commands import Command
-from kinegraph.app.frame.widgets import button, column, label, row, tool
+from kinegraph.app.frame.widgets import branch, button, column, label, outline, row, tool
 from kinegraph.app.labels import scheme_forms as forms
 from kinegraph.app.window import Window
 from kinegraph.core.editing import scheme as edits
@@ -44,11 +42,8 @@ class SchemeEditor(QDialog):
         super().__init__(window)
         self._window, self._document = window, window.document
         self.setWindowTitle("Scheme")
-        self.tree = QTreeWidget(columnCount=2, rootIsDecorated=False, itemsExpandable=False)
+        self.tree = outline(2, 44)
         self.tree.setHeaderLabels(["Tiers and labels", "Key"])
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.setColumnWidth(1, 44)
         self.rules = QListWidget()
         self.refusal = label(role="alert", wrap=True)
         self._make_fields()
@@ -171,16 +166,12 @@ class SchemeEditor(QDialog):
         self.tree.clear()
         items = {}
         for tier in scheme.tiers.values():
-            items[tier.id] = branch = QTreeWidgetItem(self.tree, [tier.name])
-            font = branch.font(0)
-            font.setBold(True)
-            branch.setFont(0, font)
+            items[tier.id] = branch(self.tree, tier.name)
             for one in scheme.labels_of(tier.id):
-                items[one.id] = QTreeWidgetItem(branch, [one.name, one.key.upper()])
+                items[one.id] = QTreeWidgetItem(items[tier.id], [one.name, one.key.upper()])
                 items[one.id].setIcon(0, swatch(one.colour))
         for record, item in items.items():
             item.setData(0, ID, str(record))
-        self.tree.expandAll()
         if items:
             self.tree.setCurrentItem(items[chosen.id if chosen else next(iter(items))])
         self.rules.clear()

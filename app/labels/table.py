@@ -113,9 +113,8 @@ class SegmentTable(Panel):
         self.tier, self.scope = QComboBox(), QComboBox()
         self.scope.addItems(["This recording", "All recordings"])
         self.tier.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.view = QTableView(
-            showGrid=False, selectionBehavior=QTableView.SelectionBehavior.SelectRows, wordWrap=False
-        )
+        self.view = QTableView(showGrid=False, wordWrap=False)
+        self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setModel(self.rows)
         self.view.verticalHeader().hide()
         self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

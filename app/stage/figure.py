@@ -28,7 +28,7 @@ def paint_figure(
     sides: bool = True,
 ) -> None:
     """`points` is (J, 2), NaN where a joint is lost. Bones of greater `depth` (J,) are painted last."""
-    known = np.isfinite(points).all(axis=1)
+    known = np.asarray(np.isfinite(points).all(axis=1))
     shades = [QColor(SIDE_COLOURS[side]) if side and sides else middle for side in body.sides.tolist()]
     bones = body.bones[known[body.bones].all(axis=1)]
     for a, b in bones[np.argsort(depth[bones].sum(axis=1))].tolist():

@@ -21,7 +21,8 @@ class Canvas(QWidget):
     def __init__(self, window: Window, scale: Scale) -> None:
         super().__init__()
         self._window, self._document, self._place, self.scale = window, window.document, window.place, scale
-        self.bar = QScrollBar(Qt.Orientation.Vertical, self, singleStep=24)
+        self.bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self.bar.setSingleStep(24)
         self._rows: list[Row] | None = None
         self._picture: QPixmap | None = None
         self._preview: RecordingData | None = None

@@ -31,7 +31,8 @@ class Scale(QObject):
         return GUTTER + (time - self.start) / self.pixel
 
     def time(self, x: N) -> N:
-        return self.start + (x - GUTTER) * self.pixel
+        time: N = self.start + (x - GUTTER) * self.pixel
+        return time
 
     def _allowed(self, length: float) -> float:
         data = self._document.data

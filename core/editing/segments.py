@@ -78,9 +78,9 @@ def move_boundary(scheme: Scheme, data: RecordingData, segment: Segment, side: S
     after = lane.segments[index] if index < len(lane.segments) else None
     low, high = min(data.span[0], old), max(data.span[1], old)
     if before and before.end < old - HAIR:
-        before, low = None, before.end
+        low, before = before.end, None
     if after and after.start > old + HAIR:
-        after, high = None, after.start
+        high, after = after.start, None
     low = min(before.start + data.step, old) if before else low
     high = max(after.end - data.step, old) if after else high
     time = float(min(max(time, low), high))

@@ -11,8 +11,10 @@ import numpy as np
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.project.schema import APPLICATION_ID, CREATE, FORMAT_VERSION
 
-for _integer in (np.int64, np.int32, np.bool_):  # SQLite would keep these as blobs
-    sqlite3.register_adapter(_integer, int)
+# SQLite would keep these as blobs.
+sqlite3.register_adapter(np.int64, int)
+sqlite3.register_adapter(np.int32, int)
+sqlite3.register_adapter(np.bool_, int)
 sqlite3.register_adapter(np.float32, float)
 
 

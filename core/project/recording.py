@@ -171,7 +171,7 @@ class RecordingData:
         """When each picture is shown. Without pictures, an even clock over the recording."""
         leading = self._leading
         if leading and leading.ticks:
-            return np.frombuffer(leading.ticks, "<f8") + leading.offset
+            return np.asarray(np.frombuffer(leading.ticks, "<f8") + leading.offset)
         return _even_clock(leading.start + leading.offset if leading else 0.0, self.step, self.frames)
 
     def frame_at(self, time: float) -> int:

@@ -62,7 +62,7 @@ class Project:
         """The records of one kind whose fields have the given values."""
         where = " AND ".join(["1", *(f'"{name}" = ?' for name in equal)])
         with self.database.reading() as sql:
-            rows = sql.execute(f"{schema.select(kind)} WHERE {where}", [*equal.values()])
+            rows = sql.execute(f"{schema.select(cast(type[Record], kind))} WHERE {where}", [*equal.values()])
             return cast(list[R], list(map(kind._make, rows)))
 
     def scheme(self) -> Scheme:
@@ -86,7 +86,7 @@ class Project:
             recordings = self.recordings()
             for kind in _OF_RECORDING:
                 for record in self.records(kind):
-                    owned[record.recording].append(record)  # type: ignore[attr-defined]
+                    owned[record.recording].append(record)  # type: ignore[union-attr]
         return [self._snapshot(recording, owned[recording.id]) for recording in recordings]
 
     def _snapshot(self, recording: Recording, records: Iterable[Record]) -> RecordingData:
