@@ -42,6 +42,8 @@ FIRST = Recipe(rows=48_000, trees=16, hidden=128, batches=600)
 SECOND = Recipe(rows=24_000, trees=0, hidden=64, batches=500)
 _USUAL = ((0.5, 0.25, 0.7), (0.6, 0.1, 0.4))
 """For each stage, the weights of the network, the ridge, and the trees or the first stage."""
+_RIDGE_FOCUS = 0.5
+"""The ridge always leans on each tier's own features, so a small cue such as a turn of the head is not drowned."""
 _TREE_ROWS = 10_000
 
 
@@ -165,7 +167,8 @@ class _Fitting:
     ) -> None:
         self.corpus, self.columns, self.recipe, self.features = corpus, columns, recipe, features
         self.previous, self.progress, self.done = previous, progress, 0.0
-        self.focus = np.interp(np.log(corpus.segments(corpus.labels).max()), np.log([4, 100]), [1, 0])
+        # With few segments many features tell them apart by luck, so lean on those that do it best.
+        self.focus = np.interp(np.log(corpus.segments(corpus.labels).max()), np.log([4, 200]), [1, 0])
         self.coder = previous.coder if previous else Coder.fit(corpus.sample(features))
 
     def pulse(self, share: float = 0.0) -> None:
@@ -201,8 +204,10 @@ class _Fitting:
             grams, totals = (
                 sum(s[i] for f, s in enumerate(sums) if f != without or len(sums) == 1) for i in (0, 1)
             )
-            emphasis = self.emphasis(ridge.separation(np.asarray(grams), np.asarray(totals), columns))
-            weights = ridge.solve(np.asarray(grams), np.asarray(totals), columns, emphasis)
+            separation = ridge.separation(np.asarray(grams), np.asarray(totals), columns)
+            scales = ridge.emphasis(separation, max(self.focus, _RIDGE_FOCUS))
+            weights = ridge.solve(np.asarray(grams), np.asarray(totals), columns, scales)
+            emphasis = ridge.emphasis(separation.max(0), self.focus)
             judges = self.previous.judges if self.previous else []
             earlier, own = judges[without] if without < len(judges) else None, np.random.default_rng(without)
             network = self.network(x, emphasis, targets, rows, earlier, own)
@@ -212,12 +217,6 @@ class _Fitting:
             return Judge(network, weights, forest)
 
         return in_parallel(judge, range(count))
-
-    def emphasis(self, separation: Array) -> Array:
-        """(D,): with few segments many features tell them apart by luck, so lean on those that do it best."""
-        weights = (separation + 0.01) ** self.focus
-        scaled: Array = weights / np.sqrt(np.mean(weights**2))
-        return scaled.astype(np.float32)
 
     def network(
         self,

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg  # noqa: F401 (the kernel's BLAS must be loaded before its threads are limited)
 from numba import njit
 
 from kinegraph.core.arrays import Array

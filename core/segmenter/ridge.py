@@ -1,6 +1,7 @@
 """Ridge regression on each tier's labels, for every fold from one Gram matrix a fold."""
 
 import numpy as np
+from scipy.linalg import cho_solve
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.segmenter.coder import UNIT
@@ -25,25 +26,34 @@ def moments(x: Array, labels: Array, columns: Columns) -> tuple[Array, Array]:
 
 
 def separation(grams: Array, sums: Array, columns: Columns) -> Array:
-    """(D,): each feature's variance between labels over that within them, on the tier where that is highest."""
-    best = np.zeros(len(sums) - 1)
+    """(K, D): each feature's variance between a tier's labels over that within them, beside the tier's usual."""
+    found = []
     for gram, own in zip(grams, columns.split(sums.astype(np.float64)), strict=True):
         counts = own[-1] / _CONSTANT + 1e-9
         explained, level = (own[:-1] ** 2 / counts).sum(1), own[:-1].sum(1) ** 2 / counts.sum()
         within = np.maximum(gram.diagonal()[:-1] - explained, 0) + 0.02 * UNIT**2 * counts.sum()
-        best = np.maximum(best, (explained - level) / within)
-    return best
+        found.append(np.maximum(explained - level, 0) / within)
+    return _to_unit(np.array(found))
 
 
-def solve(grams: Array, sums: Array, columns: Columns, emphasis: Array) -> Array:
-    """(D + 1, L): weights that give log scores, with the bias last. `emphasis` (D,) scales each feature."""
-    penalty, weights = _PENALTY * np.diag(np.r_[emphasis, 1] ** -2.0), np.zeros_like(sums)
-    alike = grams[:, -1]
-    for tier, gram in enumerate(grams):
-        same = (alike == alike[tier]).all(1)
-        if same.argmax() == tier:  # tiers that are labelled on the same rows share one factorisation
-            weights[:, same[columns.tier_of]] = np.linalg.solve(
-                gram + penalty, sums[:, same[columns.tier_of]]
-            )
+def emphasis(separations: Array, focus: float) -> Array:
+    """Scales for features (..., D) that favour those that separate labels: not at all at a `focus` of 0."""
+    return _to_unit((separations + 0.03) ** focus).astype(np.float32)
+
+
+def solve(grams: Array, sums: Array, columns: Columns, scales: Array) -> Array:
+    """(D + 1, L): weights that give log scores, with the bias last. `scales` (K, D) weigh each tier's features."""
+    parts = []
+    for gram, own, scale in zip(grams, columns.split(sums), scales, strict=True):
+        system = gram.astype(np.float64)
+        rounding = 1e-5 * system.diagonal().mean()  # of single precision, which must not outweigh the penalty
+        system[np.diag_indices(len(system))] += _PENALTY * np.r_[scale, 1] ** -2.0 + rounding
+        parts.append(cho_solve((np.linalg.cholesky(system).T, False), own, check_finite=False))
+    weights = np.hstack(parts).astype(np.float32)
     weights[-1] *= _CONSTANT
     return _SHARPNESS * weights
+
+
+def _to_unit(values: Array) -> Array:
+    scaled: Array = values / np.sqrt(np.mean(values**2, axis=-1, keepdims=True) + 1e-12)
+    return scaled
