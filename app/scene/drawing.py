@@ -61,8 +61,9 @@ def mixed(shade: str, paper: str) -> QColor:
 class Drawing:
     def __init__(self, moment: Moment, spots: dict[int, Spot], surface: Surface) -> None:
         self.moment, self.spots, self.surface = moment, spots, surface
+        dark = QColor(surface.paper).lightness() < 128
         self.shades = {
-            person: group_colour(level)
+            person: QColor(group_colour(level)).lighter(140 if dark else 100).name()
             for group, level in zip(moment.groups, moment.levels, strict=True)
             for person in group.members
         }
@@ -113,8 +114,8 @@ class Drawing:
             radii = np.array([spot.reach for spot in spots])
             outermost = (_AROUND @ centres.T + radii).argmax(axis=1)
             points = (centres[outermost] + radii[outermost, None] * _AROUND) * flat
-            painter.setPen(QPen(colour(shade, 0.9), 1) if group.own else Qt.PenStyle.NoPen)
-            painter.setBrush(colour(shade, 0.3 if group.own else 0.24))
+            painter.setPen(QPen(colour(shade, 0.9 if group.own else 0.35), 1))
+            painter.setBrush(colour(shade, 0.34 if group.own else 0.26))
             painter.drawConvexPolygon(QPolygonF([QPointF(x, y) for x, y in points.tolist()]))
 
     def paint_edges(self, painter: QPainter, chosen: Pair | None = None) -> None:

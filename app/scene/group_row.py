@@ -16,8 +16,8 @@ from kinegraph.core.editing.people import suggested
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.scene.graph import Group, Stretch
 
-LOWEST, HIGHEST = 64, 110
-"""The row's height. It changes only for crowds, so that the lanes below it keep still."""
+USUAL, HIGHEST = 64, 110
+"""The row's height for a few groups, and for a crowd."""
 THINNEST, THICKEST = 11, 21
 
 
@@ -27,7 +27,7 @@ class GroupRow(Row):
     def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
         self._people, self.stretches = data.people, stretches
         levels = 1 + max((one.level for one in stretches), default=0)
-        height = min(max(LOWEST, THINNEST * levels), HIGHEST)
+        height = min(THICKEST * levels, max(USUAL, THINNEST * levels), HIGHEST)
         self._pitch, self.least = min(THICKEST, height / levels), height + SPACE
 
     def shade(self, one: Stretch) -> str:

@@ -83,9 +83,7 @@ class InspectorPanel(Panel):
             (self.detail, detail),
             (
                 self.note,
-                tried
-                or "Click a person or an edge to see why. Drag from a dot to link."
-                * bool(option and not heading),
+                tried or "Click a person or edge to see why." * bool(option and not heading),
             ),
             (self.verdict, self._proved[1] if self._proved and self._proved[0] is explanation else ""),
         ]:
@@ -132,7 +130,7 @@ class InspectorPanel(Panel):
         grouped = option.people[pair[0]].group == option.people[pair[1]].group
         verdict = "together" if score.joined else "together, through others" if grouped else "apart"
         detail = f"About {score.metres:.1f} m between them."
-        detail += " For an edge:" if score.link is None else " You said so; the model says:"
+        detail += " You said so; the model says:" * (score.link is not None)
         return f"{named(data, [p for p in data.people if p in pair])}: {verdict}", detail, score.shares
 
     def _try(self, index: int) -> None:
@@ -177,7 +175,7 @@ def _reasons(shares: dict[str, float]) -> list[Bar]:
             WORDS[name],
             abs(value) / most,
             f"{value:+z.1f}".replace("-", "−"),
-            colours.alert if value < 0 else colours.accent,
+            colours.alert if value <= -0.05 else colours.accent,
         )
         for name, value in sorted(shares.items(), key=lambda item: -item[1])
         if abs(value) >= 0.05 or name != "time"

@@ -35,10 +35,15 @@ class PeopleCommands:
         return any(view.hasFocus() for view in self._views)
 
     def next_person(self, by: int) -> None:
-        """From left to right. Where there is no one to go to, Tab moves the focus as it does elsewhere."""
-        figures = self._scene.now.people if self._document.data.tracks else {}
-        if not figures or isinstance(QApplication.focusWidget(), QLineEdit):
+        """From left to right, in the next frame that has anyone. Without boxes, Tab moves the focus as usual."""
+        data, now = self._document.data, self._place.time
+        if not data.tracks or isinstance(QApplication.focusWidget(), QLineEdit):
             self._window.focusNextPrevChild(by > 0)
+            return
+        if not self._scene.now.people:
+            times = [box.time for track in data.tracks.values() for box in track.boxes]
+            self._place.seek(min(times, key=lambda time: ((time - now) * by < 0, abs(time - now))))
+        if not (figures := self._scene.now.people):
             return
         order = sorted(figures, key=lambda person: figures[person].box[0] + figures[person].box[2] / 2)
         last = next((order.index(person) for person in reversed(self._place.people) if person in order), None)
@@ -132,7 +137,7 @@ def install(window: Window) -> None:
             ("delete_people", "Delete with their labels", "", act.delete),
         ],
         [
-            ("add_keyframe", "Add a keyframe, or come back", "Ins", act.add_keyframe),
+            ("add_keyframe", "Add a keyframe, or come back", "Ins Ctrl+Shift+B", act.add_keyframe),
             ("delete_keyframe", "Delete this keyframe", "Shift+Del", act.delete_keyframe),
             ("leave", "Leave the view", "Ctrl+Del", act.leave),
             ("split_track", "Split the track here", "Ctrl+Shift+K", act.split),

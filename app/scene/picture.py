@@ -38,6 +38,7 @@ class PictureView(SceneView):
         window.place.moved.connect(self._ask)
         window.document.data_changed.connect(self._ask)
         window.signals.changed.connect(self.refresh)
+        window.playback.changed.connect(self.refresh)
 
     def wanted(self) -> bool:
         return self.document.data.pictures is not None
@@ -119,11 +120,19 @@ class PictureView(SceneView):
             self.paint_advice(painter, self.trouble or "There is no picture at this time.")
         elif not data.people and not self.dragging:
             self.paint_advice(painter, "Drag a box around each person, or choose People ▸ Find people.")
+        elif data.tracks and not (
+            self.laid[0].spots or self.place.people or self.dragging or self.host.playback.playing
+        ):
+            self.paint_advice(
+                painter,
+                f"No one has a box here. {self.host.commands.keys('person_on')} goes to the next who has.",
+            )
 
     def _paint_keypoints(self, painter: QPainter) -> None:
         """Joints in two dimensions are in the picture's pixels."""
         time, origin = self.document.data.time_of(self.frame), self.transform.map(QPointF())
-        for channels, body in self.host.parts["stage.skeleton"].bodies.values():
+        for person, body in self.host.signals.bodies.items():
+            channels = self.host.signals.channels[person]
             if len(body.upright) == 2 and (sample := sample_at(channels, time)) is not None:
                 scale = self.transform.m11()
                 points = channels.positions(slice(sample, sample + 1))[0] * scale + [origin.x(), origin.y()]

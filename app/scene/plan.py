@@ -48,7 +48,7 @@ class PlanView(SceneView):
 
     def fitted(self) -> QTransform:
         left, near, right, far = self.ground.extent
-        across = (self.width() - (160 if self._alone else 56)) / max(right - left, 3)
+        across = (self.width() - (160 if self._alone else 60)) / max(right - left, 3)
         deep = (self.height() - 100) / max(far - near, 3)
         across, deep = max(min(across, STRETCH * deep), 1e-3), max(min(deep, STRETCH * across), 1e-3)
         x, y = self.width() / 2 - across * (left + right) / 2, self.height() / 2 + deep * (near + far) / 2
@@ -61,7 +61,9 @@ class PlanView(SceneView):
         points = places * [transform.m11(), transform.m22()] + [transform.dx(), transform.dy()]
         room = np.array([self.width(), self.height()]) * self.zoom - 2 * (dot + 9)
         corner = np.array([self.shift.x(), self.shift.y()]) + dot + 9
-        points = _spread(points, (3.7 if len(points) <= 20 else 2.7) * dot, corner, corner + room)
+        points = _spread(
+            points, (2.7 if len(points) > 20 else 4.6 if self._alone else 3.7) * dot, corner, corner + room
+        )
         spots = {
             person: Spot(QPointF(x, y), dot + 8, dot, QRectF(x - dot, y - dot - 5, 2 * dot, 2 * dot + 5))
             for person, (x, y) in zip(moment.people, points.tolist(), strict=True)
@@ -108,9 +110,7 @@ class PlanView(SceneView):
         painter.setPen(QColor(colours.muted))
         foot = QRectF(0, self.height() - 20, self.width(), 16)
         painter.fillRect(foot.adjusted(0, -2, 0, 4), QColor(colours.well))
-        painter.drawText(
-            foot, CENTRE, f"From above · cells of about {step} m" if self.document.data.tracks else ""
-        )
+        painter.drawText(foot, CENTRE, f"From above · {step} m grid" if self.document.data.tracks else "")
 
     def _paint_people(self, painter: QPainter, drawing: Drawing) -> None:
         """A disc in the colour of the person's label: solid if that is the user's, and pale if it is predicted."""

@@ -60,6 +60,8 @@ class Tags:
         metrics, people = QFontMetricsF(self._upright), drawing.moment.people
         seen = [person for person in people if drawing.spots[person].body.intersects(bounds)]
         crowd, taken = len(seen) > CROWD, list[QRectF]()
+        if not names:  # each is on a disc, which must stay in sight
+            taken = [drawing.spots[person].body.adjusted(0, 5, 0, 0) for person in seen]
         for person in sorted(seen, key=lambda person: crowd and person not in first):
             figure, body = people[person], drawing.spots[person].body
             name = metrics.elidedText(figure.name, Qt.TextElideMode.ElideRight, 60) * names

@@ -26,8 +26,8 @@ def install(window: Window) -> Views:
     scene = Scene(window)
     picture, plan = PictureView(window, scene), PlanView(window, scene)
     scene.clicked = picture
-    window.stage.add_view(picture, picture.wanted, 5)
-    window.stage.add_view(plan, plan.wanted, 2)
+    window.stage.add_view(picture, picture.wanted, 3)
+    window.stage.add_view(plan, plan.wanted, 1)
 
     def show_plan(shown: bool) -> None:
         plan.beside = shown

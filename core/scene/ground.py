@@ -7,6 +7,8 @@ from kinegraph.core.project.recording import RecordingData
 
 STATURE = 1.7
 """Metres."""
+_SAMPLE = 1000
+"""About how many keyframes are looked at."""
 _LEVEL = 0.6
 """The correlation of boxes' heights with their feet above which the ground is taken to be level."""
 
@@ -15,9 +17,8 @@ class Ground:
     """People shrink with distance. On level ground their feet tell it better than their own height does."""
 
     def __init__(self, data: RecordingData) -> None:
-        some = [
-            box[5:9] for track in data.tracks.values() for box in track.boxes[:: 1 + len(track.boxes) // 40]
-        ]
+        each = max(1, _SAMPLE // max(1, len(data.tracks)))
+        some = [box[5:9] for one in data.tracks.values() for box in one.boxes[:: 1 + len(one.boxes) // each]]
         boxes = np.array(some or [(0, 0, 1, 2)], float)
         feet, heights, pictures = boxes[:, 1] + boxes[:, 3], boxes[:, 3], data.pictures
         size = (pictures.width, pictures.height) if pictures else (boxes[:, :2] + boxes[:, 2:]).max(axis=0)

@@ -41,14 +41,18 @@ def _of_groups(model: Model, scheme: Scheme) -> Iterator[Heat]:
         return ", ".join(scheme.labels[one].name if one in scheme.labels else "(deleted)" for one in labels)
 
     for table in groups_inspect.learned_tables(model, scheme):
+        values = table.values
         if table.kind == "action by activity":
+            values = values - values.mean(
+                axis=1, keepdims=True
+            )  # what a whole row shares says nothing of actions
             title, legend = "Action by activity", "How well each action (across) fits each activity (down)."
         else:
             title = "Action by action" + f", when the activity is {name(table.activity)}" * bool(
                 table.activity
             )
             legend = "How well two actions go together in people who share an edge."
-        yield Heat(title, legend, list(map(name, table.rows)), list(map(name, table.columns)), table.values)
+        yield Heat(title, legend, list(map(name, table.rows)), list(map(name, table.columns)), values)
 
 
 def _of_motion(model: Model, scheme: Scheme) -> Iterator[Heat]:

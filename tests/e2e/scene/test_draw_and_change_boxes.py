@@ -122,6 +122,13 @@ def test_tab_through_people_from_left_to_right(stage):
     assert seen == ["1", "2", "1", "5", "1"]
 
 
+def test_tab_to_the_next_frame_that_has_anyone(empty):
+    empty.go(12)
+    empty.draw(BOX)
+    empty.user.keys("Home", "Tab")
+    assert empty.user.place.frame == 12
+
+
 def test_set_facing_by_dragging_the_arrow_or_by_key(stage):
     def facing():
         return stage.moment.people[stage.id("4")].facing.label.name
