@@ -22,7 +22,7 @@ COMPARISONS = {
     "root only": Settings("paper", "root"),
     "no edges": Settings("paper", "none"),
     "minimum spanning tree": Settings("paper", "tree"),
-    **{f"ε-graph, ε = {reach:g} statures": Settings("paper", "near", reach) for reach in (1, 2, 3)},
+    **{f"ε-graph, ε = {reach:g} body heights": Settings("paper", "near", reach) for reach in (1, 2, 3)},
     "the paper's latent graph": Settings("paper"),
 }
 

@@ -11,8 +11,8 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.features.geometry_pairs import closeness
 from kinegraph.core.features.geometry_tracks import Layout
 from kinegraph.core.groups.cues import Expansion, spread
+from kinegraph.core.groups.kernels import spanning
 from kinegraph.core.groups.scenes import APART, TOGETHER
-from kinegraph.core.groups.search import spanning
 from kinegraph.core.progress import Progress, part
 
 _PAIRS = 12_000

@@ -14,11 +14,11 @@ from kinegraph.core.features.geometry_tracks import sums
 from kinegraph.core.groups.closeness import Closeness, fit_closeness
 from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
 from kinegraph.core.groups.inference import Result, infer, probabilities
+from kinegraph.core.groups.kernels import spanning
 from kinegraph.core.groups.learning import learn
 from kinegraph.core.groups.potentials import Inputs, Weights
 from kinegraph.core.groups.problem import Problem
 from kinegraph.core.groups.scenes import Scenes, States, Tiers
-from kinegraph.core.groups.search import spanning
 from kinegraph.core.groups.settings import Settings
 from kinegraph.core.groups.smoothing import change_rates
 from kinegraph.core.progress import Progress, part, silent

@@ -9,9 +9,9 @@ import numpy as np
 import pulp
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.groups.kernels import components
 from kinegraph.core.groups.potentials import Answer, Potentials
 from kinegraph.core.groups.scenes import APART, RULED_OUT, TOGETHER
-from kinegraph.core.groups.search import components
 
 
 class _Program:

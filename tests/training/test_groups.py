@@ -8,6 +8,7 @@ from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features import appearance
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.formats.options import ImportOptions
+from kinegraph.core.groups.kernels import search_frames
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.records import NOBODY, Link, Rule, Segment, new_id
@@ -210,8 +211,7 @@ def test_channels_tell_apart_what_boxes_cannot(project, tmp_path):
         assert said(project, data, who["a"], "action", [2]) == [action]
 
 
-def test_warming_up_compiles_the_search():
-    from kinegraph.core.groups.search import _search_frames
-
+def test_training_needs_no_other_search_than_the_one_that_was_warmed_up(street):
     groups.warm_up()
-    assert len(_search_frames.signatures) == 1
+    runs.train(street)
+    assert len(search_frames.signatures) == 1
