@@ -57,7 +57,7 @@ class Report(QDialog):
         self._soon.timeout.connect(self._refresh)
         for signal in (window.document.edited, window.document.prediction_changed):
             signal.connect(lambda: self._soon.start())
-        window.jobs.failed.connect(lambda error: self.isVisible() and self.notices.fail(error))
+        window.jobs.failed.connect(lambda error: self.notices.fail(error) if self.isVisible() else None)
         window.statusBar().messageChanged.connect(self.status.setText)
         self.versions.noted.connect(lambda notes: self.notices.tell("\n".join(notes), topic="notes"))
         window.closing.connect(self._soon.stop)

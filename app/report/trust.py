@@ -1,14 +1,19 @@
 """The pages that say how far the model and the raters can be trusted."""
 
-from PySide6.QtWidgets import QComboBox
+from functools import partial
 
+from PySide6.QtWidgets import QComboBox, QFileDialog
+
+from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import button, label
 from kinegraph.app.report.sheet import Sheet, offer
 from kinegraph.app.window import Window
+from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.agreement import agreement
 from kinegraph.core.evaluation.validation import Evaluation, NothingToScore, evaluate
+from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.store import Project
 from kinegraph.core.report import scores
@@ -84,6 +89,18 @@ class ScoresSheet(Sheet):
 
 
 class RatersSheet(Sheet):
+    def __init__(self, window: Window) -> None:
+        ask = partial(
+            dialogs.ask_text, self, "Import a rater's labels", "The rater's name", "", self._ask_files
+        )
+        super().__init__(window, button("Import a rater's labels…", ask), None)
+
+    def _ask_files(self, name: str) -> None:
+        if not name.strip():
+            raise KinegraphError("Give the rater a name, which keeps their labels apart from yours.")
+        options = ImportOptions(rater=name.strip())
+        self._window.parts["files.importing"].ask(QFileDialog.FileMode.ExistingFiles, options)
+
     def refresh(self) -> None:
         def work(project: Project, progress: Progress) -> list[Block]:
             with project.database.reading():

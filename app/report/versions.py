@@ -30,9 +30,9 @@ class VersionsSheet(Sheet):
         note = label(f"The last {KEPT_VERSIONS} of each model are kept. Select two to compare them.", "muted")
         super().__init__(window, self.use, self.export, button("Import model…", self.ask_import), None, note)
         self._versions: list[Version] = []
-        self.view = QTreeWidget(
-            rootIsDecorated=False, selectionMode=QTreeWidget.SelectionMode.ExtendedSelection
-        )
+        self.view = QTreeWidget()
+        self.view.setRootIsDecorated(False)
+        self.view.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.view.setHeaderLabels(["Version", "Model", "Trained", "Held out", "What changed"])
         self.view.setFixedHeight(9 * (self.fontMetrics().height() + 6))
         self.view.itemSelectionChanged.connect(self._compare)

@@ -35,7 +35,8 @@ class ReviewPanel(Panel):
         self.accept = button("Accept", self._accept, primary=True)
         self.skip = button("Skip", lambda: window.commands["skip"].trigger())
         self.count = label(role="muted")
-        words = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        words = QScrollArea(widgetResizable=True)
+        words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         words.setWidget(Panel(column(self.where, self.what, self.how, None, spacing=4)))
         self.setLayout(column(self.queue, words, row(self.accept, self.skip, None, self.count), margin=8))
         for signal in (reviewer.changed, self._document.prediction_changed, self._document.scheme_changed):
@@ -123,7 +124,10 @@ def install(window: Window) -> ReviewPanel:
     commands = window.commands
     commands.add(
         (Command("review", "Review next", "Model", "Ctrl+R", "debug-step-over"), lambda: panel.start()),
-        (Command("skip", "Skip this item", "Model", "/"), lambda: panel.reviewer.item and panel.start()),
+        (
+            Command("skip", "Skip this item", "Model", "/"),
+            lambda: panel.start() if panel.reviewer.item else None,
+        ),
         (Command("disputes", "Review disputed labels", "Model", "Ctrl+Shift+R"), lambda: panel.start(True)),
         (Command("unskip", "Bring back skipped items", "Model"), lambda: panel.reviewer.forget_skips()),
     )

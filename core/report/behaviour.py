@@ -146,4 +146,4 @@ def _crossed(
 ) -> Array:
     down, across, value = names
     cells = table.groupby([down, across])[value].sum().unstack().reindex(index=rows, columns=columns)
-    return np.nan_to_num(cells.to_numpy(float))
+    return np.asarray(cells.fillna(0), float)

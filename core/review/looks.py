@@ -18,7 +18,7 @@ def of_motion(data: RecordingData, person: int, starts: Array, ends: Array) -> d
     joints = np.array(list(channels.joints.values()), int)
 
     def compute() -> dict[str, Array]:
-        cuts, parts = channels.time.searchsorted(np.r_[starts, ends[-1]]), []
+        cuts, parts = np.searchsorted(channels.time, np.append(starts, ends[-1])), []
         for first in range(0, len(starts), _BLOCK):
             rows = cuts[first : first + _BLOCK + 1]
             values = channels.values[rows[0] : rows[-1]].astype(float)

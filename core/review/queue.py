@@ -25,7 +25,8 @@ _LABELS = 1.0
 _PLACE = 0.3
 _WIDTH = 0.5
 _OWN = 0.0
-_TREND = 0.0
+_TREND = 1.5
+_HALVES = 1
 _SKIP = 1.0
 _CROWD = 0.5
 _NEIGHBOURS = 3
@@ -55,11 +56,17 @@ def doubts(
     if not waiting.any():
         return
     labels, answered = np.vstack([part.labels for part in parts]), (rows["open"] <= 0.5) & (rows["crowd"] > 0)
+    halves, labels = labels.reshape(len(rows), -1), labels.sum(axis=1)
     worth = (rows["doubt"] + 0.01) ** _DOUBT * _rarity(labels, answered) * rows["crowd"] ** _CROWD
     rng = np.random.default_rng(0)
     pool = _sample(np.flatnonzero(waiting), worth, rng)
     seen = _sample(np.flatnonzero(answered | passed), np.ones(len(rows)), rng)
-    points = np.hstack([_standardised(parts), _LABELS * np.sqrt(labels / labels.sum(1).max().clip(1))])
+    points = np.hstack(
+        [
+            _standardised(parts),
+            _LABELS * np.sqrt((halves if _HALVES else labels) / labels.sum(1).max().clip(1)),
+        ]
+    )
     among, before = (_distances(rows[pool], points[pool], rows[s], points[s]) for s in (pool, seen))
     worth = worth[pool] ** (1 if len(pool) == waiting.sum() else 0.5)
     if len(seen) > _NEIGHBOURS:
@@ -68,7 +75,8 @@ def doubts(
     width = _WIDTH * float(np.median(before.min(axis=1) if len(seen) else among)) + 1e-6
     alike, settled = np.exp(-among / width), np.exp(-before / width).max(axis=1, initial=0)
     for row in rows[pool[_greedy(alike, settled, worth)]]:
-        yield Item(*row[["recording", "person", "tier", "start", "end"]].tolist(), 1 - float(row["doubt"]))
+        recording, person, tier, start, end, doubt, *_ = row.tolist()
+        yield Item(recording, person, tier, start, end, 1 - doubt)
 
 
 def _greedy(alike: Array, settled: Array, worth: Array, count: int = 500) -> Array:

@@ -1,12 +1,11 @@
 import pandas as pd
 import pytest
-from driver import choose_file, click, press_button, wait_until
+from driver import choose_file, click, fill_form, press_button, wait_until
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 from studies import study, true_postures, write_segments
 
 from kinegraph.app.report.plots import MatrixPlot
-from kinegraph.core.api import Project
 from kinegraph.core.report.charts import Bars, Curves
 
 
@@ -68,9 +67,12 @@ def test_behaviour_can_count_predictions_and_be_exported(trained, tmp_path):
 def test_raters_are_compared_and_empty_pages_say_what_to_do(labelled, tmp_path):
     assert "Import a second rater" in " ".join(words(page(labelled, "Raters")[1]))
     assert "Press Train" in " ".join(words(page(labelled, "Versions")[1]))
-    with Project(labelled.document.path) as project:
-        project.add(write_segments(tmp_path / "second.csv", true_postures("one")), rater="<b>second</b>")
-    assert {"first rater and <b>second</b>", "1.000"} <= set(words(page(labelled, "Raters")[1]))
+    report, sheet = page(labelled, "Raters")
+    press_button(report, "Import a rater's labels…")
+    fill_form(report, name="<b>second</b>")
+    choose_file(labelled.window, write_segments(tmp_path / "second.csv", true_postures("one")))
+    wait_until(lambda: {"first rater and <b>second</b>", "1.000"} <= set(words(sheet)))
+    assert len(labelled.segments("posture", rater="<b>second</b>")) == 6
 
 
 def test_too_few_labels_to_score(blank):
