@@ -79,13 +79,15 @@ def inference(split: Split) -> Iterator[list[str]]:
             theirs / frames,
             "100× faster",
         )
-    model, times = GroupActivityModel(split.tiers).fit(split.train, hold_out=False), {}
+    model = GroupActivityModel(split.tiers).fit(split.train, hold_out=False)
+    searching, predicting = {}, {}
     for people in (10, 100):
-        frames_of = [
-            model.problem(crowd(people, seed, split)).potentials(model.weights_, 3) for seed in range(20)
-        ]
-        times[people] = float(np.mean([seconds(partial(search, frame), 5) for frame in frames_of]))
-    yield row("inference, a frame of 100 people", times[100], "a frame of 10", times[10], "within 200×")
+        stills = [crowd(people, seed, split) for seed in range(20)]
+        predicting[people] = seconds(lambda: [model.predict(still) for still in stills]) / len(stills)  # noqa: B023
+        scored = [model.problem(still).potentials(model.weights_, 3) for still in stills]
+        searching[people] = float(np.mean([seconds(partial(search, frame), 5) for frame in scored]))
+    for what, times in (("search", searching), ("features and search", predicting)):
+        yield row(f"{what}, a frame of 100 people", times[100], "a frame of 10", times[10], "within 200×")
 
 
 def whole_job(data: Path, peers: Path, scratch: Path, scores: dict[str, str]) -> Iterator[list[str]]:
