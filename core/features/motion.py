@@ -7,7 +7,6 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
-from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features.motion_body import Body
 from kinegraph.core.features.motion_sensors import Sensors
 from kinegraph.core.features.motion_steps import Clock, Steps, bridged
@@ -42,10 +41,7 @@ class Describer(NamedTuple):
             for axes in one.joints.values()
             for column in axes
         }
-        sensors = Sensors.fit(recordings, of_joints, step)
-        if not body and not sensors:
-            raise KinegraphError("Every channel of the labelled recordings is blank.")
-        return Describer(step, reach, body, sensors)
+        return Describer(step, reach, body, Sensors.fit(recordings, of_joints, step))
 
     def reads(self, channels: Channels) -> bool:
         """Whether a recording has any of the channels that were learned from."""

@@ -10,6 +10,7 @@ from kinegraph.core.segmenter.states import Columns
 
 _FLOOR = np.float32(0.01)
 """No opinion can rule a label out."""
+_LEAST_WEIGHT = 0.7
 _MOST_ROWS = 5000
 _SPREADS = (0.3, 0.3)
 """Of the prior on the weights and on the biases."""
@@ -27,6 +28,16 @@ class Blend(NamedTuple):
         for weight, opinion in zip(self.weights[1:], opinions[1:], strict=True):
             scores += weight * np.log(opinion + _FLOOR)
         return columns.softmax(scores)
+
+    def topped_up(self, shares: Sequence[float]) -> "Blend":
+        """With weight added in those `shares` wherever a tier's total is too little to tell labels apart.
+
+        A cue that is of no use on other recordings may still serve the rest of the labelled ones.
+        """
+        lacking = np.maximum(_LEAST_WEIGHT - self.weights.sum(0), 0)
+        return self._replace(
+            weights=(self.weights + np.outer(shares, lacking) / sum(shares)).astype(np.float32)
+        )
 
     @staticmethod
     def usual(weights: Sequence[float], columns: Columns) -> "Blend":

@@ -119,9 +119,10 @@ def fit_cues(
     first = _Fitting(corpus, columns, FIRST, corpus.features, earlier[0], part(progress, 0, 0.75))
     judges = first.judges(whole, 1 + min(len(example.variants) for example in corpus.examples))
     opinions = first.held_out(judges, steps)
-    stages = [Stage(first.coder, judges, Blend.fit(opinions, fair[steps], columns, _USUAL[0], worth))]
+    blend = Blend.fit(opinions, fair[steps], columns, _USUAL[0], worth).topped_up(_USUAL[0])
+    stages = [Stage(first.coder, judges, blend)]
     between = np.searchsorted((corpus.keys[steps[1:]] + corpus.keys[steps[:-1]]) // 2, corpus.keys)
-    held = stages[0].blend(opinions, columns)[between]
+    held = blend(opinions, columns)[between]
     if worth.max() < _FEWEST_SEGMENTS or not _skilful(held, fair, columns, worth):
         return Cues(stages, corpus.folds, lonely), held
     tables = [_context(held[a:b]) for a, b in pairwise(corpus.edges)]
@@ -133,8 +134,9 @@ def fit_cues(
     second = _Fitting(corpus, columns, SECOND, context, earlier[1], part(progress, 0.75, 1))
     judges = second.judges(False, 1)
     opinions = [*second.held_out(judges, steps), held[steps]]
-    stages.append(Stage(second.coder, judges, Blend.fit(opinions, fair[steps], columns, _USUAL[1], worth)))
-    held[steps] = stages[1].blend(opinions, columns)
+    blend = Blend.fit(opinions, fair[steps], columns, _USUAL[1], worth).topped_up((0, 0, 1))
+    stages.append(Stage(second.coder, judges, blend))
+    held[steps] = blend(opinions, columns)
     return Cues(stages, corpus.folds, lonely), held
 
 
@@ -186,6 +188,7 @@ class _Fitting:
         wanted = np.tile(hot @ (1 + hot.sum(0)) ** -0.25, variants)  # favours the rarer labels a little
         wanted *= min(self.recipe.rows / wanted.sum(), 1 / wanted.mean())
         drawn = rng.random(len(wanted)) < np.where(len(wanted) <= self.recipe.rows // 4, 1, wanted)
+        drawn[np.unique(corpus.fold[corpus.labelled], return_index=True)[1]] = True  # no fold is left empty
         chosen = [corpus.labelled[kept] for kept in drawn.reshape(variants, -1)]
         parts = [
             part for variant, some in enumerate(chosen) if len(some) for part in self.features(some, variant)

@@ -93,6 +93,10 @@ def fit(
         if continued := saved.lineage.continued(lineage):
             lineage, earlier = continued, saved
     describer = earlier.describer if earlier else Describer.fit(channels, step, reach)
+    if not describer.body and not describer.sensors:
+        raise KinegraphError(
+            f"{people[0].data.name}: every channel is blank, as in all the labelled recordings."
+        )
 
     def example(i: int) -> Example:
         pulse = partial(progress, 0.1 * i / len(people), "Describing the motion")

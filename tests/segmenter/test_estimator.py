@@ -136,6 +136,15 @@ def test_one_sequence_for_each_label_trains_without_a_score():
     assert crf.score([one + 0.1 * rng.normal(size=one.shape) for one in x], y) > 0.95
 
 
+def test_sequences_that_share_no_cue_are_each_continued():
+    x, y = sequences(Structure((3,)), 2, steps=3000, noise=0.4)
+    blank = np.full((3000, 3), np.nan)
+    x = [np.hstack([x[0], blank]), np.hstack([blank, x[1]])]
+    crf = MultiTaskCRF().fit([one[:2400] for one in x], [one[:2400] for one in y])
+    assert crf.held_out_ < 0.5
+    assert crf.score([one[2400:] for one in x], [one[2400:] for one in y]) > 0.9
+
+
 def test_windows_see_what_single_steps_cannot():
     def waves(seed):
         y = np.repeat(np.random.default_rng(seed).integers(2, size=20), 50)
