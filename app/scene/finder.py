@@ -83,7 +83,7 @@ class Finder:
         if not count:
             notices.dismiss("suggestions")
         elif shown or before[0] != data.id or count > before[1]:
-            accept, delete = (self._window.commands.keys(name) for name in ("accept_people", "delete"))
+            accept, delete = (self._window.commands.keys(name) for name in ("accept", "delete"))
             text = f"{people.counted(count)} suggested, in dashed boxes. "
             text += f"Select some, then {accept} accepts and {delete} drops them."
             notices.tell(text, ("Accept all", lambda: self.accept(everyone=True)), "suggestions")
@@ -98,6 +98,10 @@ class Finder:
 
     def accept(self, everyone: bool = False) -> None:
         self._document.apply(people.accept(self._document.data, self._suggested(everyone)))
+
+    def accept_selected(self) -> bool:
+        """Whether there was a selected suggestion to accept."""
+        return self._document.apply(people.accept(self._document.data, self._place.people))
 
     def dismiss(self) -> None:
         self._document.apply(people.delete(self._document.data, self._suggested(everyone=True)))
@@ -136,4 +140,5 @@ def install(window: Window) -> Finder:
         (Command("dismiss_people", "Dismiss all suggestions", "People"), finder.dismiss),
         (Command("follow", "Follow", "People", "Ctrl+Shift+L"), finder.follow),
     )
+    window.commands.claim("accept", finder.accept_selected)
     return finder

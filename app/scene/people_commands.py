@@ -60,8 +60,8 @@ class PeopleCommands:
             self._scene.link(self._scene.pair, False)
         elif self._on_stage() and self._place.people:
             self.delete()
-        else:
-            return False
+        else:  # with nothing selected, it must not fall on a segment that the user is not looking at
+            return self._on_stage() and not (self._place.range or self._place.segments)
         return True
 
     def delete(self) -> None:

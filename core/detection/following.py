@@ -57,11 +57,18 @@ def follow(
             picture = cv2.cvtColor(pictures.read(frame), cv2.COLOR_RGB2BGR)
             for person, tracker in list(trackers.items()):
                 found, (x, y, width, height) = tracker.update(picture)
-                if found and 0 <= x + width / 2 < size[0] and 0 <= y + height / 2 < size[1]:
+                if found:
                     paths[person].append((frame, (x, y, width, height)))
-                else:
+                if not found or _walking_out(paths[person], size[0]):
                     del trackers[person]
     return {person: _ended(data, path, stops[person], size) for person, path in paths.items()}
+
+
+def _walking_out(path: list[tuple[int, Rect]], across: int) -> bool:
+    """Whether the box has run into a side of the picture. The tracker would stay, and take up someone else."""
+    (x, _, width, _), (before, _, was, _) = path[-1][1], path[max(0, len(path) - 6)][1]
+    pace = x + width / 2 - before - was / 2
+    return (x <= 1 and pace < -1) or (x + width >= across - 1 and pace > 1)
 
 
 def _next_own(data: RecordingData, person: int, time: float) -> int:

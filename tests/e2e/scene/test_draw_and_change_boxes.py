@@ -64,8 +64,8 @@ def test_give_up_a_drag_with_escape(empty):
 
 def test_delete_a_person_with_their_labels(stage):
     stage.click("2")
-    stage.user.keys("1", "Del")
-    assert "2" not in stage.boxes and not stage.document.data.segments
+    stage.user.keys("1", "t", "Del", "Del")
+    assert "2" not in stage.boxes and [one.person for one in stage.document.data.segments] == [0]
     stage.user.keys("Ctrl+Z")
     assert stage.actions == {"2": ("talking", True)}
 

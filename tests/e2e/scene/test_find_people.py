@@ -1,6 +1,5 @@
 import pytest
 from driver import click, shown
-from PySide6.QtCore import Qt
 from pytest import approx
 from scenes import Stage, cast, dark_shapes, imported
 
@@ -43,7 +42,8 @@ def test_find_tracks_then_accept_some_and_dismiss_others(empty, shapes):
     empty.go(26)
     assert empty.boxes == {name: approx(box, abs=3) for name, box, _, _ in cast(0, 26)}
     empty.click("1")
-    empty.click("2", modifiers=Qt.KeyboardModifier.ShiftModifier)
+    empty.user.keys("Return")
+    empty.click("2")
     empty.user.keys("Ctrl+Shift+A")
     empty.click("3")
     empty.user.keys("Del")

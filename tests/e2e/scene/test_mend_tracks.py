@@ -1,6 +1,7 @@
+import numpy as np
 from PySide6.QtCore import Qt
 from pytest import approx
-from scenes import cast
+from scenes import Stage, cast, imported, painted, write_video
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -84,6 +85,18 @@ def test_follow_a_walker_with_the_tracker(empty):
     assert empty.boxes["1"] == approx(true(29), abs=6)
     empty.user.keys("Ctrl+Z")
     assert empty.boxes["1"] == approx(true(0), abs=1)
+
+
+def test_follow_someone_out_of_the_picture(open_window, tmp_path):
+    wide = np.pad(painted(0, 0), ((0, 0), (240, 0), (0, 0)), constant_values=200)
+    video = write_video(tmp_path / "pan.mp4", (wide[:, 240 - 6 * f : 600 - 6 * f].copy() for f in range(30)))
+    stage = Stage(open_window(imported(tmp_path / "p.kinegraph", video)))
+    stage.draw((282, 110, 40, 110))
+    stage.user.keys("Ctrl+Shift+L")
+    stage.rest()
+    assert 6 <= stage.user.place.frame <= 13
+    stage.go(14)
+    assert not stage.boxes
 
 
 def test_be_told_what_to_select(stage):
