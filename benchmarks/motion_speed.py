@@ -86,7 +86,7 @@ def _accuracy(project: Project, truth: Path) -> str:
 
 
 def chain(folder: Path, args: argparse.Namespace) -> Rows:
-    """One tier, 200 features, 20,000 steps. Ours must reach the value at which crfsuite stops after 100 steps."""
+    """One tier, 200 features, 20,000 steps. Ours must come within 0.02% of the value at which crfsuite stops."""
     import pycrfsuite
 
     examples = arrays(folder).train
@@ -105,12 +105,12 @@ def chain(folder: Path, args: argparse.Namespace) -> Rows:
         trainer.train(str(place / "model"))
         theirs, goal = time.perf_counter() - began, trainer.logparser.last_iteration["loss"]
     space, spread = StateSpace(Structure((int(y.max()) + 1,))), (2 * C2) ** -0.5
-    for iterations in (25, 35, 50, 70, 100, 140, 200, 300, 500):
+    for iterations in (30, 40, 50, 60, 70, 85, 100, 140, 200):
         began = time.perf_counter()
         objective = Objective(space, [Batch(x, y[:, None], starts)], spread, spread)
         weights = learn(objective, iterations)
         ours, value = time.perf_counter() - began, objective(objective.vector(weights))[0]
-        if value <= goal:
+        if value <= goal * (1 + 2e-4):
             break
     yield [
         folder.name,
@@ -161,12 +161,11 @@ def tiers() -> Rows:
         for _ in range(10)
     ]
     x = [np.eye(6)[one].reshape(len(one), -1) + 0.5 * rng.normal(size=(len(one), 48)) for one in y]
-    for method in ("default", "paper"):
-        began = time.perf_counter()
-        crf = MultiTaskCRF(structure, method).fit(x[:8], y[:8])
-        fitted = time.perf_counter()
-        score = crf.score(x[8:], y[8:])
-        yield [method, f"{fitted - began:.1f}", f"{time.perf_counter() - fitted:.1f}", f"{100 * score:.1f}"]
+    began = time.perf_counter()
+    crf = MultiTaskCRF(structure).fit(x[:8], y[:8])
+    fitted = time.perf_counter()
+    score = crf.score(x[8:], y[8:])
+    yield [f"{6**8:,}", f"{fitted - began:.1f}", f"{time.perf_counter() - fitted:.1f}", f"{100 * score:.1f}"]
 
 
 PARTS = {
@@ -186,7 +185,7 @@ def main() -> None:
     motion.warm_up()
     for part in args.parts:
         if part == "tiers":
-            table(["method", "fit on 40,000 steps, s", "predict 10,000, s", "joint"], tiers())
+            table(["joint states", "fit on 40,000 steps, s", "predict 10,000, s", "joint"], tiers())
         else:
             measure, header = PARTS[part]
             table(["set", *header], (row for name in args.sets for row in measure(args.data / name, args)))

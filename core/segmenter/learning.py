@@ -110,14 +110,24 @@ class Objective:
         beliefs = settle(sweeps(self.space, potentials, scores, starts, known, learning=True))
         return beliefs.log_z, beliefs.marginals, expected_counts(self.space, beliefs)
 
-    def scale(self) -> Array:
-        """About one over the root of the objective's curvature in each weight, which evens out the search."""
-        zero, curvature = self.weights(0 * self.spread), self.spread**-2.0
+    def preconditioner(self) -> tuple[Array, Array]:
+        """About the inverse root of the curvature: a matrix (D, D) for the cues, and a factor for every weight.
+
+        A chain is in doubt only near its changes, so the curvature is the data's own times the rate of change.
+        """
+        zero, counts, gram = self.weights(0 * self.spread), 0 * self.spread, np.zeros(1)
+        changes = steps = 1
         for batch in self.batches:
-            _, hot, counts = self.expect(zero.potentials, zero.scores(batch.x), batch.starts, batch.labels)
-            curvature += counts + self.vector(Weights((batch.x**2).T @ hot, hot.sum(0), zero.potentials))
-        scale: Array = curvature**-0.5
-        return scale
+            _, hot, found = self.expect(zero.potentials, zero.scores(batch.x), batch.starts, batch.labels)
+            counts += found + self.vector(zero._replace(bias=hot.sum(0)))
+            gram = gram + batch.x.T @ batch.x
+            changes += np.count_nonzero(np.diff(batch.labels, axis=0))
+            steps += batch.labels.size
+        variances, axes = np.linalg.eigh(gram)
+        roots = (0.1 * changes / steps * variances.clip(0) + self.spread[0] ** -2) ** -0.5
+        factors = (3 * changes / steps * counts + self.spread**-2) ** -0.5
+        factors[: zero.cues.size] = 1
+        return axes * roots @ axes.T, factors
 
     def _observe(self, batch: Batch) -> Array | None:
         """The counts in a batch that is wholly labelled, which no weight changes."""
@@ -131,13 +141,21 @@ class Objective:
 
 def learn(objective: Objective, iterations: int, progress: Progress = silent) -> Weights:
     """The weights that minimise `objective`, or the last before the bound ran away."""
-    sound, done, scale = np.zeros(len(objective.spread)), 0, objective.scale()
+    sound, done = np.zeros(len(objective.spread)), 0
+    whitening, scale = objective.preconditioner()
+    cues = len(whitening) * objective.space.columns.count
+
+    def stretched(point: Array) -> Array:
+        """A symmetric map, so it serves for the weights and for their gradient."""
+        return np.concatenate(
+            [(whitening @ point[:cues].reshape(len(whitening), -1)).ravel(), (scale * point)[cues:]]
+        )
 
     def scaled(point: Array) -> tuple[float, Array]:
         value, gradient = objective(
-            point * scale, lambda *_: progress(done / iterations, "Learning the weights")
+            stretched(point), lambda *_: progress(done / iterations, "Learning the weights")
         )
-        return value, gradient * scale
+        return value, stretched(gradient)
 
     def watch(intermediate_result: OptimizeResult) -> None:
         nonlocal sound, done
@@ -148,4 +166,4 @@ def learn(objective: Objective, iterations: int, progress: Progress = silent) ->
     options = {"maxiter": iterations, "maxfun": iterations + 10, "ftol": 1e-7}
     bounds = Bounds(-objective.limit / scale, objective.limit / scale)
     minimize(scaled, sound, jac=True, method="L-BFGS-B", bounds=bounds, callback=watch, options=options)
-    return objective.weights(sound * scale)
+    return objective.weights(stretched(sound))
