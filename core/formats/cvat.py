@@ -38,10 +38,11 @@ def _attributes(element: Element) -> dict[str, str]:
     return {entry.get("name", ""): text_of(entry.text) for entry in element.iterfind("attribute")}
 
 
-def _thing(source: Source, box: Element, holder: Element, shot: Shot) -> Thing:
+def _thing(source: Source, box: Element, holder: Element, shot: Shot, lasting: dict[str, str]) -> Thing:
+    """`holder` is the box's track, or the box itself, and `lasting` the attributes of the whole track."""
     corners = (source.number(box.get(corner), f"{corner} of a box") for corner in _CORNERS)
     group = holder.get("group_id", "0")
-    attributes = ({GROUP: group} if group != "0" else {}) | _attributes(holder) | _attributes(box)
+    attributes = ({GROUP: group} if group != "0" else {}) | lasting | _attributes(box)
     return Thing(shot, text_of(holder.get("label")), between(*corners), attributes=attributes)
 
 
@@ -51,7 +52,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
     for image in root.iterfind("image"):
         if not (name := image.get("name", "").strip()):
             raise source.error("an image has no name")
-        things += [_thing(source, box, box, Shot(picture=name)) for box in image.iterfind("box")]
+        things += [_thing(source, box, box, Shot(picture=name), {}) for box in image.iterfind("box")]
         tags.append((Shot(picture=name), image.findall("tag")))
     if len({track.get("task_id") for track in root.iterfind("track")}) > 1:
         raise source.error("it has the tracks of several tasks. Export each task from CVAT by itself")
@@ -83,13 +84,14 @@ def read(source: Source, options: ImportOptions) -> Contents:
 
 def _track(source: Source, track: Element) -> list[tuple[Thing, bool]]:
     """Each box in sight, holding until the next, and whether it is a keyframe."""
+    lasting = _attributes(track)
     boxes = sorted(
         ((int(source.number(box.get("frame"), "the frame of a box")), box) for box in track.iterfind("box")),
         key=lambda pair: pair[0],
     )
     return [
         (
-            _thing(source, box, track, Shot(frame=frame))._replace(
+            _thing(source, box, track, Shot(frame=frame), lasting)._replace(
                 identity=text_of(track.get("id")), until=max(frame + 1, boxes[min(i + 1, len(boxes) - 1)][0])
             ),
             box.get("keyframe") != "0" or i + 1 == len(boxes) or boxes[i + 1][1].get("outside") == "1",

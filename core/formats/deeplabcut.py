@@ -66,7 +66,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
         }
         for part, own in joints.items():
             if (part, "likelihood") in place:
-                values[np.ix_(values[:, place[part, "likelihood"]] <= 0, own)] = np.nan
+                values[np.flatnonzero(values[:, place[part, "likelihood"]] <= 0)[:, None], own] = np.nan
         units = tuple("px" if axes == "xy" and coord in ("x", "y") else "" for _, coord in columns)
         contents.channels[individual] = Channels(time, values, names, units, joints)
     return contents

@@ -117,7 +117,8 @@ class Draft:
                 f"the project has no recording {listed}. Import the media too, say which recording is meant "
                 "with --recording, or give --without-media"
             )
-        return found | {name: self.new_recording(own) for name, own in lacking.items()}
+        made = {own: self.new_recording(own) for own in dict.fromkeys(lacking.values())}
+        return found | {name: made[own] for name, own in lacking.items()}
 
     def people(self, recording: int, names: Iterable[str], may_name_wearer: bool = True) -> dict[str, int]:
         """The person of each name, made if need be. A lone wearer takes the name if only one is given."""

@@ -53,9 +53,8 @@ class Grid:
             raise self.source.error(CUT_SHORT, len(self._data.splitlines()))
 
     def _parse(self, width: int, text: Collection[int]) -> pd.DataFrame:
-        if width * (self._data.count(b"\n") or self._data.count(b"\r")) > min(
-            limits.VALUES, limits.SMALL + 8 * len(self._data)
-        ):
+        most = min(limits.VALUES, limits.SMALL + 8 * len(self._data))
+        if width * len(self._data) > most and width * max(map(self._data.count, (b"\n", b"\r"))) > most:
             raise self.source.error("it has too many cells, or too many empty ones")
         body = io.BytesIO(self._data)
         body.seek(self._start)
@@ -103,7 +102,7 @@ class Grid:
             for row in np.flatnonzero(blank[:, 1:].all(axis=1) & ~idle) if frame.shape[1] > 1 else ():
                 if not (cells.is_number(spelled.iloc[row]) or cells.is_time(spelled.iloc[row])):
                     idle[row] = True
-                    self.notes.append(f"line {self.line(row)} is only text, and was left out")
+                    self.notes.append(f"line {self.line(int(row))} is only text, and was left out")
         self._frame = frame[~idle]
 
     def _check_widths(self, width: int) -> None:

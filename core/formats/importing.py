@@ -1,8 +1,10 @@
 """Turning files into one edit of a project."""
 
+import gc
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +36,19 @@ class Imported(NamedTuple):
     """Those that the files concern."""
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's search for cycles would walk every record made so far, again and again, and find nothing."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@collector_paused()
 def plan_import(
     project: Project,
     paths: Sequence[Path],

@@ -16,6 +16,7 @@ from kinegraph.core.formats.overlay import overlaid
 from kinegraph.core.formats.place_spans import add_segments, lengthen
 from kinegraph.core.formats.registry import IMAGES, stem_of
 from kinegraph.core.formats.source import members
+from kinegraph.core.project.lane import covering
 from kinegraph.core.project.records import HAIR, NOBODY, Box, Label, Link, Segment, new_id
 
 _VIDEO_FRAME = re.compile(r"frame_([0-9]{6,8})")
@@ -238,7 +239,8 @@ class _Scene:
 
     def _is_row(self, box: Box, frame: int) -> bool:
         """Whether the track, which passes through the box between keyframes, needs none here to give the row back."""
-        keyframe = max(old.time for old in self.data.tracks[box.person].boxes if old.time <= box.time + HAIR)
+        spans = self.data.tracks[box.person].spans
+        keyframe = float(spans["start"][covering(spans, np.array([box.time]))[0]])
         return (frame - self.data.frame_at(keyframe)) % self.data.recording.stride == 0 or self.step == 1
 
     def _place_labels(self, labels: dict[Named, Label]) -> None:

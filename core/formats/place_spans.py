@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from functools import cache
 
 from kinegraph.core.formats import limits
 from kinegraph.core.formats.cells import epoch_seconds, shown
@@ -156,6 +157,25 @@ def add_segments(
         removed += going
         added += coming
     draft.change(recording, removed, added)
+    _note_broken_rules(draft, recording)
+
+
+def _note_broken_rules(draft: Draft, recording: int) -> None:
+    """Labels that the scheme does not allow together are the user's to settle, so they are kept."""
+    scheme, data = draft.scheme, draft.data(recording)
+    pairs = {(scheme.labels[rule.one].tier, scheme.labels[rule.other].tier) for rule in scheme.rules}
+    pairs |= {(tier.id, scheme.labels[tier.parent].tier) for tier in scheme.tiers.values() if tier.parent}
+    conflict = cache(scheme.conflict)
+    for key, lane in data.lanes.items():
+        for other in (data.lane(key._replace(tier=second)) for first, second in pairs if first == key.tier):
+            for one in lane.segments:
+                for two in other.overlapping(one.start, one.end):
+                    if conflict(one.label, two.label):
+                        draft.note(
+                            f"in {data.name} at {shown(round(max(one.start, two.start), 3))} s, the scheme does not "
+                            f"allow {scheme.title(one.label)} with {scheme.title(two.label)}. Both were kept"
+                        )
+                        return
 
 
 def _same_point(one: Segment, other: Segment, precision: float) -> bool:

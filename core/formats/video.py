@@ -92,6 +92,7 @@ class Video(Pictures):
         super().__init__(path, len(self.index["stamps"]))
         self._container = open_container(path)
         self._decoded = self._decode()
+        self._turns: int | None = None
         self._last: tuple[int, av.VideoFrame] | None = None
 
     def close(self) -> None:
@@ -156,9 +157,9 @@ class Video(Pictures):
                     raise BadFile(self.path, f"frame {frame} cannot be decoded")
                 key, back = key - back, back * 2
                 self._restart(key)
-            return np.ascontiguousarray(
-                np.rot90(found.to_ndarray(format="rgb24"), round(found.rotation / 90))
-            )
+            if self._turns is None:  # asking puts a frame in a reference cycle, which would keep it in memory
+                self._turns = round(found.rotation / 90)
+            return np.ascontiguousarray(np.rot90(found.to_ndarray(format="rgb24"), self._turns))
 
 
 def recognises(source: Source) -> bool:

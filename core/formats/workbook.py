@@ -24,7 +24,8 @@ def as_text(source: Source, notes: list[str]) -> bytes:
         _refuse_sprawl(source, archive)
     with source.explained(CalamineError, expected="a workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data()))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.height]
         rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
     if len(sheets) > 1:
         notes.append(f"only its sheet {sheets[0].name} was read")
