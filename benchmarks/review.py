@@ -1,6 +1,6 @@
 """How many labels the review queue saves. A simulated labeller answers from a set's training labels.
 
-usage: python benchmarks/review.py DATA [--sets uw_iom hapt collective] [--seeds 3] [--plot curves.svg]
+usage: python benchmarks/review.py DATA [--sets uw_iom hapt collective] [--seeds 4] [--plot curves.svg]
 
 The labeller pays for every second or frame shown, even where the set has no label to give, and then skips.
 Every order but `file order` starts from the same random 1%. The score is joint accuracy on the test labels,
@@ -258,7 +258,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=["uw_iom", "hapt", "collective"])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--validate", type=int, choices=range(4), metavar="QUARTER")
     parser.add_argument("--plot", type=Path)
     arguments, results = parser.parse_args(), {}

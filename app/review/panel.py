@@ -114,7 +114,7 @@ class ReviewPanel(Panel):
             return "Press Review next to go to the stretch whose label would teach the model most."
         skips = " The Model menu brings back what you skipped." * bool(reviewer.skipped)
         if not reviewer.disputes:
-            return f"Nothing is left to review.{skips}"
+            return f"Nothing is left to review. Only channels and people in boxes are asked about.{skips}"
         if not self._document.project.results.current():
             return "Press Train first. Disputes come from models that did not see each label."
         return f"The model disputes none of your labels.{skips}"

@@ -1,5 +1,6 @@
 """Leads the user from one item of a queue to the next."""
 
+import hashlib
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -45,8 +46,8 @@ class Reviewer(QObject):
 
     @property
     def _skips(self) -> str:
-        first = min((recording.id for recording in self._document.recordings), default=0)
-        return f"skipped/{first}/{'disputes' if self.disputes else 'doubts'}"
+        project = hashlib.sha256(bytes(self._document.path)).hexdigest()[:16]
+        return f"skipped/{project}/{'disputes' if self.disputes else 'doubts'}"
 
     @property
     def skipped(self) -> list[Item]:

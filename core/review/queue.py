@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.formats.media import MissingMedia
 from kinegraph.core.progress import Progress, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -19,17 +20,13 @@ from kinegraph.core.review.stretches import STRETCH, Stretches, cut
 
 _POOL = 2500
 """The most stretches that are compared with each other."""
-_RARITY = 0.25
-_DOUBT = 1.5
-_LABELS = 1.0
-_PLACE = 0.3
-_WIDTH = 0.5
-_OWN = 0.0
-_TREND = 1.5
-_HALVES = 1
-_SKIP = 1.0
-_CROWD = 0.5
+_DOUBT, _RARITY, _CROWD = 1.5, 0.25, 0.5
+"""The powers of a stretch's doubt, of its labels' rarity and of its number of people, in its worth."""
+_TREND, _PLACE = 1.5, 0.3
+"""How much the change from neighbouring stretches, and being elsewhere, count in the distance between two."""
 _NEIGHBOURS = 3
+"""A stretch loses worth for each of this many nearest seen ones that the user skipped."""
+_LENGTH = 500
 
 
 def doubts(
@@ -41,12 +38,17 @@ def doubts(
 ) -> Iterator[Item]:
     """Unlabelled stretches, the most instructive first, each on the footing that those before it get answers.
 
-    What was `skipped` is left out, and what is like it comes later.
+    What was `skipped` is left out, and what is like it comes later. A recording whose files are missing is
+    passed over until nothing else is left.
     """
     parts: list[Stretches] = []
+    missing = None
     for done, data in enumerate(recordings):
         progress(done / len(recordings), "Choosing what to review")
-        parts += cut(scheme, data, prediction(data))
+        try:
+            parts += cut(scheme, data, prediction(data))
+        except MissingMedia as error:
+            missing = error
     rows = np.concatenate([np.zeros(0, STRETCH), *(part.rows for part in parts)])
     passed = np.zeros(len(rows), bool)
     for item in skipped:
@@ -54,38 +56,33 @@ def doubts(
         passed |= (rows["recording"] == item.recording) & overlap
     waiting = (rows["open"] > 0.5) & ~passed
     if not waiting.any():
+        if missing:
+            raise missing
         return
     labels, answered = np.vstack([part.labels for part in parts]), (rows["open"] <= 0.5) & (rows["crowd"] > 0)
-    halves, labels = labels.reshape(len(rows), -1), labels.sum(axis=1)
     worth = (rows["doubt"] + 0.01) ** _DOUBT * _rarity(labels, answered) * rows["crowd"] ** _CROWD
     rng = np.random.default_rng(0)
     pool = _sample(np.flatnonzero(waiting), worth, rng)
     seen = _sample(np.flatnonzero(answered | passed), np.ones(len(rows)), rng)
-    points = np.hstack(
-        [
-            _standardised(parts),
-            _LABELS * np.sqrt((halves if _HALVES else labels) / labels.sum(1).max().clip(1)),
-        ]
-    )
+    points = np.hstack([_standardised(parts), np.sqrt(labels / labels.sum(axis=1).max().clip(1))])
     among, before = (_distances(rows[pool], points[pool], rows[s], points[s]) for s in (pool, seen))
-    worth = worth[pool] ** (1 if len(pool) == waiting.sum() else 0.5)
+    worth = worth[pool] ** (1 if len(pool) == waiting.sum() else 0.5)  # a sample already favours the worthy
     if len(seen) > _NEIGHBOURS:
         nearest = np.argpartition(before, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
-        worth = worth * (1 - 0.9 * (~answered[seen])[nearest].mean(axis=1)) ** _SKIP
-    width = _WIDTH * float(np.median(before.min(axis=1) if len(seen) else among)) + 1e-6
+        worth = worth * (1 - 0.9 * (~answered[seen])[nearest].mean(axis=1))
+    width = float(np.median(before.min(axis=1) if len(seen) else among)) / 2 + 1e-6
     alike, settled = np.exp(-among / width), np.exp(-before / width).max(axis=1, initial=0)
     for row in rows[pool[_greedy(alike, settled, worth)]]:
         recording, person, tier, start, end, doubt, *_ = row.tolist()
         yield Item(recording, person, tier, start, end, 1 - doubt)
 
 
-def _greedy(alike: Array, settled: Array, worth: Array, count: int = 500) -> Array:
-    """The first `count` stretches in turn. Gains only fall, so an old one is a bound that seldom needs renewing."""
-    own = worth**_OWN
-    gains, order = own * ((alike - settled).clip(0) @ worth), list[int]()
-    while len(order) < min(count, len(worth)):
+def _greedy(alike: Array, settled: Array, worth: Array) -> Array:
+    """The first `_LENGTH` stretches in turn. Gains only fall, so an old one is a bound that seldom needs renewing."""
+    gains, order = (alike - settled).clip(0) @ worth, list[int]()
+    while len(order) < min(_LENGTH, len(worth)):
         best = int(gains.argmax())
-        gains[best] = own[best] * ((alike[best] - settled).clip(0) @ worth)
+        gains[best] = (alike[best] - settled).clip(0) @ worth
         if gains[best] >= gains.max():
             order.append(best)
             gains[best], settled = -1, np.maximum(settled, alike[best])
@@ -113,8 +110,7 @@ def _standardised(parts: Sequence[Stretches]) -> Array:
         known = values[np.isfinite(values)]
         if len(known) and known.std() > 0:
             columns.append(np.nan_to_num((values - known.mean()) / known.std()).clip(-4, 4))
-            if _TREND:
-                columns.append(_TREND * np.gradient(columns[-1]))
+            columns.append(_TREND * np.gradient(columns[-1]))
     table = np.array(columns, np.float32).reshape(len(columns), sum(len(part.rows) for part in parts))
     return table.T / np.float32(max(len(columns), 1) ** 0.5)
 

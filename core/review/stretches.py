@@ -14,7 +14,7 @@ from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.review import looks
 from kinegraph.core.review.item import company
 
-SECONDS = 2.0
+SECONDS = 3.0
 """A stretch of motion is long enough to tell what it is, and no longer."""
 _FEWEST_SAMPLES = 10
 _FRAME_SECONDS = 1 / 3
@@ -40,7 +40,7 @@ class Stretches(NamedTuple):
 
     rows: Array
     labels: Array
-    """(N, 2, labels of the scheme): in the first half and the second, the share of each, the user's or else the model's."""
+    """(N, labels of the scheme): the share of each, the user's or else the model's."""
     looks: dict[str, Array]
 
 
@@ -85,7 +85,7 @@ def _read(
     """`Stretches.rows` and `Stretches.labels`, from the times `probes` (N, P)."""
     rows, ids = np.zeros(len(starts), STRETCH), np.array([0, *sorted(scheme.labels)])
     rows["recording"], rows["start"], rows["end"] = data.id, starts, ends
-    labels, least = np.zeros((len(rows), 2, len(ids)), np.float32), np.full(len(rows), np.inf)
+    labels, least = np.zeros((len(rows), len(ids)), np.float32), np.full(len(rows), np.inf)
     count = probes.shape[1]
     predicted = any(person in people for person, _ in prediction.lanes)
     for person in people:
@@ -106,7 +106,7 @@ def _read(
                 sure * np.where(blank, confidence, 1),
             )
             columns = ids.searchsorted(np.where(own, own, said))
-            np.add.at(labels, (near.repeat(count), 2 * (np.arange(len(times)) % count) // count, columns), 1)
+            np.add.at(labels, (near.repeat(count), columns), 1)
             worst = np.where(blank, confidence, 2).reshape(probes[near].shape).mean(axis=1)
             worse = worst < least[near]
             rows["person"][near[worse]], rows["tier"][near[worse]] = person, tier.id
@@ -118,7 +118,7 @@ def _read(
             rows[name][near] += values.reshape(probes[near].shape).mean(axis=1)
     for name in ("open", "doubt"):
         rows[name] /= rows["crowd"].clip(1e-6)
-    return rows, labels[..., 1:] / (rows["crowd"].clip(1e-6) * count)[:, None, None]
+    return rows, labels[:, 1:] / (rows["crowd"].clip(1e-6) * count)[:, None]
 
 
 def _presence(data: RecordingData, person: int, probes: Array) -> tuple[Array, Array]:

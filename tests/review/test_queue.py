@@ -5,6 +5,7 @@ import pytest
 from studies import imported, study, true_postures, write_segments
 from synthetic import named, postures, saying, street
 
+from kinegraph.core.formats.media import MissingMedia
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.store import Project
 from kinegraph.core.review.queue import doubts
@@ -102,3 +103,23 @@ def test_people_in_boxes_are_asked_about_a_frame_at_a_time(tmp_path):
     assert {item.recording for item in found} == {new.id}
     assert sorted(new.frame_at(item.start) for item in found) == list(range(0, 120, 10))
     assert all((item.person == 0) == (scheme.tiers[item.tier].owner == "scene") for item in found)
+
+
+def test_a_missing_file_stops_the_queue_only_when_nothing_else_is_left(tmp_path):
+    path = study(tmp_path)
+    (tmp_path / "one.csv").unlink()
+    assert {name for name, _ in ask(path, {}, 1000)} == {"two"}
+    (tmp_path / "two.csv").unlink()
+    with pytest.raises(MissingMedia, match=r"two\.csv"):
+        ask(path, {})
+
+
+def test_photos_are_asked_about_one_by_one(tmp_path):
+    rows = [(f"photo{i}", 0, p, 60 * p, 0, 40, 90, "ab"[i % 2] * (i < 4)) for i in range(6) for p in range(2)]
+    table = write_segments(tmp_path / "p.csv", rows, "scene,frame,person,x,y,width,height,action")
+    with Project(imported(tmp_path / "p.kinegraph", table)) as project:
+        runs.train(project)
+        runs.predict(project)
+        scheme = project.scheme()
+        found = doubts(scheme, project.load_all(), lambda data: project.results.prediction(scheme, data))
+        assert sorted(project.load(item.recording).name for item in found) == ["photo4", "photo5"]
