@@ -111,8 +111,8 @@ def steps(path, people):
 
 
 def stepping(bare, crowded):
-    alone, full = np.median([[steps(bare, 0), steps(crowded, PEOPLE)] for _ in range(3)], axis=(0, 2))
-    print(f"stepping 1080p, median: {alone:.1f} ms alone, {full:.1f} ms with {PEOPLE} people and their graph")
+    alone, full = np.mean([[steps(bare, 0), steps(crowded, PEOPLE)] for _ in range(3)], axis=(0, 2))
+    print(f"stepping 1080p, mean: {alone:.1f} ms alone, {full:.1f} ms with {PEOPLE} people and their graph")
     return report("stepping", full / alone, 1.5, "×")
 
 

@@ -6,6 +6,7 @@ from math import cos, hypot, pi, sin
 from typing import NamedTuple
 
 import numpy as np
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
@@ -107,16 +108,17 @@ class Drawing:
 
     def paint_groups(self, painter: QPainter) -> None:
         """Each is the convex hull of its members' patches of ground."""
-        flat = np.array([1, self.surface.squash])
+        flat, polygon = np.array([1, self.surface.squash]), create_qpolygonf(len(_AROUND))
         for group in self.moment.groups:
             spots, shade = [self.spots[person] for person in group.members], self.shades[group.members[0]]
             centres = np.array([(spot.at.x(), spot.at.y()) for spot in spots]) / flat
             radii = np.array([spot.reach for spot in spots])
             outermost = (_AROUND @ centres.T + radii).argmax(axis=1)
             points = (centres[outermost] + radii[outermost, None] * _AROUND) * flat
+            ndarray_from_qpolygonf(polygon)[:] = points
             painter.setPen(QPen(colour(shade, 0.9 if group.own else 0.35), 1))
             painter.setBrush(colour(shade, 0.34 if group.own else 0.26))
-            painter.drawConvexPolygon(QPolygonF([QPointF(x, y) for x, y in points.tolist()]))
+            painter.drawConvexPolygon(polygon)
 
     def paint_edges(self, painter: QPainter, chosen: Pair | None = None) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)

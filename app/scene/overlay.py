@@ -1,13 +1,17 @@
 """What lies over a picture, on screen and in exports alike."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 
 from kinegraph.app.frame.theme import colour
 from kinegraph.app.scene.drawing import PICTURE, Drawing, Spot, figure_colour
 from kinegraph.app.scene.tags import Tags
+from kinegraph.app.timeline.row import fill
+from kinegraph.core.arrays import Array
 from kinegraph.core.scene.graph import Pair
 from kinegraph.core.scene.moment import Moment
 
@@ -46,20 +50,35 @@ def paint_overlay(
 def _paint_boxes(painter: QPainter, drawing: Drawing, selected: Collection[int]) -> None:
     """A faint outline, with corners in the label's colour. A detector's suggestions are dashed."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    labelled: dict[str, list[QRect]] = defaultdict(list)
     for person, figure in drawing.moment.people.items():
         rect, chosen = drawing.spots[person].body.toRect(), person in selected
-        painter.setBrush(colour(PICTURE.paper, 0.14) if chosen else Qt.BrushStyle.NoBrush)
-        if chosen or not figure.labels:
-            painter.setPen(QPen(colour(PICTURE.ink, 0.8 if chosen else 0.4), 3, j=Qt.PenJoinStyle.MiterJoin))
-            painter.drawRect(rect)
-        style = Qt.PenStyle.DashLine if figure.suggested else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(colour(PICTURE.paper, 0.6 if figure.labels and not chosen else 1), 1, style))
-        painter.drawRect(rect)
         if figure.labels and not chosen:
-            arm, shade = min(7, rect.width() // 3, rect.height() // 3), QColor(figure_colour(figure))
-            left, top, right, bottom = rect.left(), rect.top(), rect.right() + 2, rect.bottom() + 2
-            for x, across in ((left, 1), (right, -1)):
-                for y, down in ((top, 1), (bottom, -1)):
-                    painter.fillRect(QRectF(x, y, arm * across, 2 * down), shade)
-                    painter.fillRect(QRectF(x, y, 2 * across, arm * down), shade)
+            labelled[figure_colour(figure)].append(rect)
+            continue
+        painter.fillRect(rect, colour(PICTURE.paper, 0.2 * chosen))
+        painter.setPen(QPen(colour(PICTURE.ink, 0.8 if chosen else 0.4), 3, j=Qt.PenJoinStyle.MiterJoin))
+        painter.drawRect(rect)
+        painter.setPen(
+            QPen(
+                QColor(PICTURE.paper), 1, Qt.PenStyle.DashLine if figure.suggested else Qt.PenStyle.SolidLine
+            )
+        )
+        painter.drawRect(rect)
+    for shade, rects in labelled.items():
+        painter.setPen(QPen(colour(PICTURE.paper, 0.6), 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRects(rects)
+        _paint_corners(painter, np.array([rect.getRect() for rect in rects]), QColor(shade))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def _paint_corners(painter: QPainter, boxes: Array, shade: QColor) -> None:
+    """Two arms at each corner of (N, 4) boxes."""
+    arm = np.minimum(boxes[:, 2:].min(axis=1, keepdims=True) // 3, 7)
+    sizes = np.array([np.maximum(arm * along, 2) for along in ((1, 0), (0, 1))])
+    ends = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])[:, None, None]
+    left, top = (boxes[:, :2] + ends * (boxes[:, 2:] + 1 - sizes)).reshape(-1, 2).T
+    width, height = np.tile(sizes.reshape(-1, 2), (4, 1)).T
+    fill(painter, shade, left, left + width, top, height)

@@ -27,6 +27,7 @@ class PictureView(SceneView):
         """Why the picture cannot be shown."""
         self._asked: tuple[Media, int] | None = None
         self._whole_image: QImage | None = None
+        self._ahead: tuple[Drawing, Tags] | None = None
         self._moving: dict[int, Rect] = {}
         self.graph, self.mover = GraphTool(self), MoveTool(self)
         corners, sides = ResizeTool(self, corners=True), ResizeTool(self, corners=False)
@@ -71,13 +72,22 @@ class PictureView(SceneView):
         if data.pictures and self._asked != (data.pictures, frame):
             self._asked = (data.pictures, frame)
             self.decoder.request(Request(data, frame, round(self.whole.width() * self.devicePixelRatioF())))
+            if self.shown and not self.host.playback.playing:  # while that is being decoded
+                self._ahead = self._lay_out(frame)
         if self.shown is None or data.wearers:
             self.refresh()
 
     def _show(self, decoded: Decoded) -> None:
         if decoded.media == self.document.data.pictures:
             self.shown, self._whole_image, self.trouble = decoded, None, ""
+            ahead = self._ahead
             self.refresh()
+            if ahead and ahead[0].moment.frame == decoded.frame:
+                self._laid = ahead
+
+    def refresh(self) -> None:
+        self._ahead = None
+        super().refresh()
 
     def _fail(self, media: Media, error: Exception) -> None:
         if media == self.document.data.pictures:
@@ -92,7 +102,10 @@ class PictureView(SceneView):
         self.refresh()
 
     def lay_out(self) -> tuple[Drawing, Tags]:
-        moment = self.scene.at(self.frame)
+        return self._lay_out(self.frame)
+
+    def _lay_out(self, frame: int) -> tuple[Drawing, Tags]:
+        moment = self.scene.at(frame)
         if not self.dragging:
             self._moving = {}
         for person, rect in self._moving.items():

@@ -3,7 +3,7 @@
 from math import ceil, floor
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from kinegraph.app.frame import settings, theme
@@ -17,6 +17,8 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.project.track import Track
 from kinegraph.core.scene.ground import Ground
 
+BEHIND = 50
+"""Milliseconds by which the plan may trail the picture beside it."""
 STRETCH = 2.0
 """How much more room a metre may get one way than the other."""
 
@@ -29,7 +31,17 @@ class PlanView(SceneView):
         self._ground: tuple[dict[int, Track], Ground] | None = None
         self.graph = GraphTool(self)
         self.tools = [BandTool(self), self.graph]
-        window.place.moved.connect(self.refresh)
+        self._soon = QTimer(self, singleShot=True, interval=BEHIND)
+        self._soon.timeout.connect(self.update)
+        window.place.moved.connect(self._follow)
+
+    def _follow(self) -> None:
+        """Beside a picture, the picture is painted first."""
+        self._laid = None
+        if self._alone:
+            self.update()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def wanted(self) -> bool:
         data = self.document.data

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from itertools import product
 from typing import NamedTuple
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from kinegraph.app.frame.theme import colour, ink_on
@@ -116,8 +116,12 @@ class Tags:
                 painter.drawText(rect.adjusted(cap - 2 * bool(cap and own), 0, -1, 0), CENTRE, words)
 
     def paint_activity(self, painter: QPainter) -> None:
+        """At the top left, or below if tags are there."""
         moment, surface = self._drawing.moment, self._drawing.surface
-        corner = self._bounds.topLeft() + QPointF(10.5, 10.5)
+        place = QRectF(self._bounds.topLeft() + QPointF(10.5, 10.5), QSizeF(160, 32 * len(moment.activity)))
+        if any(tag.rect.intersects(place) for tag in self.placed.values()):
+            place.moveBottom(self._bounds.bottom() - 5.5)
+        corner = place.topLeft()
         for said in moment.activity:
             shade = said.label.colour
             font, small = sized(self._font, 14, not said.own, bold=True), sized(self._font, 12)
