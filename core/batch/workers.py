@@ -1,12 +1,17 @@
 """Where independent tasks run: in this thread, in a process for each core, or on a Dask cluster."""
 
+import asyncio
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress, part, silent
+
+PATIENCE = 10.0
+"""Seconds to wait for a scheduler."""
 
 T = TypeVar("T")
 Task = Callable[[Progress], T]
@@ -71,8 +76,16 @@ def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Generator[tuple[int, 
         raise KinegraphError(
             "A cluster needs Dask. Install it with: pip install 'kinegraph[cluster]'"
         ) from error
+
+    async def knock() -> None:
+        """A client that fails to connect hangs when it is freed, so none is made until something answers."""
+        security = distributed.Security().get_connection_args("client")
+        await (await distributed.comm.connect(address, timeout=PATIENCE, **security)).close()
+
     try:
-        client: Any = distributed.Client(address, timeout=10, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # the caller's may have an event loop already, as in a notebook
+            thread.submit(asyncio.run, knock()).result()
+        client: Any = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise KinegraphError(f"{address}: no Dask scheduler answers there ({error}).") from error
     with client:

@@ -23,11 +23,15 @@ def both_scores(project):
     return version.score, evaluate(project, count=3).joint_accuracy
 
 
-@pytest.mark.parametrize("subject", ["", "the same for all"])
-def test_random_labels_score_at_chance(tmp_path, subject):
+def test_random_labels_score_at_chance(tmp_path):
     with Project(signed(tmp_path, LABELS, seconds=6)) as project:
-        project.apply(set_subject(project.recordings(), subject))
         assert max(both_scores(project)) < CHANCE
+
+
+def test_the_recordings_of_a_single_subject_are_still_held_out_whole(tmp_path):
+    with Project(signed(tmp_path, list("abcd"), seconds=20)) as project:
+        project.apply(set_subject(project.recordings(), "the same for all"))
+        assert not any(both_scores(project))
 
 
 def test_naming_subjects_closes_the_leak_between_their_recordings(tmp_path):

@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 from contextlib import closing
@@ -159,3 +160,12 @@ def test_a_cluster_that_loses_a_worker_gives_what_a_local_run_does(model, folder
     assert len(client.scheduler_info()["workers"]) == 1
     states(model, folder, tmp_path / "here")
     assert tables(tmp_path / "there") == tables(tmp_path / "here")
+
+
+def test_a_scheduler_that_does_not_answer_is_named(model, monkeypatch):
+    monkeypatch.setattr("kinegraph.core.batch.workers.PATIENCE", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(KinegraphError, match=f"{address}: no Dask scheduler answers"):
+            scores(model, Workers(scheduler=address))
