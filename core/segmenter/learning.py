@@ -121,7 +121,7 @@ class Objective:
             _, hot, found = self.expect(zero.potentials, zero.scores(batch.x), batch.starts, batch.labels)
             counts += found + self.vector(zero._replace(bias=hot.sum(0)))
             gram = gram + batch.x.T @ batch.x
-            changes += np.count_nonzero(np.diff(batch.labels, axis=0))
+            changes += int(np.count_nonzero(np.diff(batch.labels, axis=0)))
             steps += batch.labels.size
         variances, axes = np.linalg.eigh(gram)
         roots = (0.1 * changes / steps * variances.clip(0) + self.spread[0] ** -2) ** -0.5
