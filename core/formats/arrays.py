@@ -101,7 +101,9 @@ def read(source: Source, options: ImportOptions) -> Contents:
     if not chosen or not (np.abs(clock.time) <= limits.SECONDS).all():
         raise source.error("it has no channels, or a time is missing or out of range")
     with np.errstate(all="ignore"):
-        values = np.stack([columns.series[column] for column in chosen], axis=1, dtype=np.float32)
+        values = np.hstack([array.reshape(length, -1) for array in kept.values()], dtype=np.float32).take(
+            chosen, axis=1
+        )
     values[np.isinf(values)] = np.nan
     try:
         time, values, _ = in_order(clock.time, values, columns.notes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -70,9 +71,10 @@ def read(source: Source, options: ImportOptions) -> Contents:
     labels = {
         row: tuple(pair for pair in zip(tiers.values(), row, strict=True) if pair[1]) for row in set(said)
     }
+    shot = cache(Shot)
     contents.figures = [
         Figure(
-            Shot(scene, frame),
+            shot(scene, frame),
             person if person or not boxless else None,
             None if boxless else tuple(box),
             labels[row],

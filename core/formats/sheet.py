@@ -124,6 +124,12 @@ def key(cell: str) -> str:
     return stem if stem in ("start", "end", "stop", "time") and unit in TIME_UNITS else name
 
 
+def _is_stump(column: Sequence[str]) -> bool:
+    """Whether the last cell is only the start of a word that other cells have."""
+    last, others = column[-1], set(column[:-1])
+    return last[:1].isalpha() and last not in others and any(cell.startswith(last) for cell in others)
+
+
 class Columns:
     """The rows under a header."""
 
@@ -154,6 +160,10 @@ class Columns:
                 if name in self._cells and column != self._cells[name]:
                     raise self.source.error(f"two columns are called {cell.strip()!r}", header.line)
                 self.typed[name], self._cells[name] = unguarded, column
+        if rows and not self.source.data().endswith((b"\n", b"\r")) and _is_stump(columns[-1]):
+            sheet.notes.append(
+                f"line {rows[-1].line} ends in {columns[-1][-1]!r}, which may have been cut short"
+            )
 
     def text(self, name: str, needed: bool = False, strip: bool = True) -> list[str]:
         """Blanks, if there is no such column."""

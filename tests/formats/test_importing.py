@@ -163,6 +163,11 @@ def test_faulty_segments_are_refused_by_line(walk, rows, message):
         walk.add("l.csv", HEAD + rows)
 
 
+def test_a_last_label_that_may_be_cut_short_is_pointed_out(walk):
+    walk.add("l.csv", HEAD + "walk,t,0,1,walking\nwalk,t,1,2,wal")
+    assert "line 3 ends in 'wal'" in walk.notes
+
+
 def test_segments_over_existing_ones(walk):
     walk.add("l.csv", HEAD + "walk,t,0,4,a\n")
     walk.add("m.csv", HEAD + "walk,t,3,5,a\n")

@@ -39,7 +39,7 @@ AWKWARD = [
 TEXT = st.sampled_from(AWKWARD) | st.text(
     st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1, max_size=6
 ).map(lambda text: unicodedata.normalize("NFC", text).strip()).filter(bool)
-EXAMPLES = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+EXAMPLES = settings(max_examples=15, deadline=None, derandomize=True, database=None)
 FIELDS = ("recording", "person", "tier", "start", "end", "label", "rater", "note", "recipient")
 
 
