@@ -27,7 +27,7 @@ def import_files(
     time_column: Annotated[
         str | None, typer.Option(help="A table's time column: its name, its number from 1, or `none`.")
     ] = None,
-    time_unit: Annotated[str | None, typer.Option(help="s, ms, us, ns, min, h or frames.")] = None,
+    time_unit: Annotated[str | None, typer.Option(help="s, ms, us, ns, min, h, days or frames.")] = None,
     label_column: Annotated[
         list[str] | None, typer.Option(help="A column of a channel table that holds labels. May be repeated.")
     ] = None,

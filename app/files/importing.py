@@ -22,6 +22,25 @@ if TYPE_CHECKING:
     from kinegraph.core.formats.importing import Imported
     from kinegraph.core.formats.preview import Preview
 
+_FLAGS = {
+    "--rater NAME": "the other rater's name",
+    "--replace": "the option “Overwrite my labels”",
+    "--recording": "the option “Recording”",
+    "--without-media": "the option “Make a recording”",
+    "--time-column": "the preview's “Time column”",
+    "--time-unit": "the preview's “Its unit”",
+    "--label-column": "the preview's “Label column”",
+    "--rate": "the preview's “Rate”",
+    "--folder photos": "File › Import a folder of separate photos",
+}
+
+
+def _in_our_words(text: str) -> str:
+    """The readers' messages name the command line's flags."""
+    for flag, words in _FLAGS.items():
+        text = text.replace(flag, words)
+    return text
+
 
 class Importer(QObject):
     def __init__(self, window: Window) -> None:
@@ -91,7 +110,9 @@ class Importer(QObject):
 
             if isinstance(outcome, KinegraphError):
                 again = partial(ask_options, window, options, partial(self.start, paths))
-                window.notices.tell(str(outcome), ("Import with options…", again), "failure", "failure")
+                window.notices.tell(
+                    _in_our_words(str(outcome)), ("Import with options…", again), "failure", "failure"
+                )
                 return
             document, touched = window.document, set(outcome.recordings)
             document.catch_up()
@@ -100,7 +121,8 @@ class Importer(QObject):
                     next((one.id for one in document.recordings if one.id in touched), document.data.id)
                 )
             window.report(
-                outcome.edit.title if outcome.edit else "The project has all of this already", outcome.notes
+                outcome.edit.title if outcome.edit else "The project has all of this already",
+                [*map(_in_our_words, outcome.notes)],
             )
 
         window.jobs.on_project("Importing", work, done)

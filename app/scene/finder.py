@@ -12,7 +12,7 @@ from kinegraph.app.frame.widgets import label
 from kinegraph.app.window import Window
 from kinegraph.core.detection.names import BUILT_IN, PRETRAINED
 from kinegraph.core.editing import people
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import KinegraphError, how_to_install
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.records import HAIR
 from kinegraph.core.project.store import Project
@@ -49,7 +49,7 @@ class Finder:
         kind.currentIndexChanged.connect(name.setEnabled)
         name.setEnabled(False)
         kind.setCurrentIndex(settings.get("detector/pretrained", 0))
-        needs = "" if find_spec("transformers") else ', and needs pip install "kinegraph[vision]"'
+        needs = "" if find_spec("transformers") else f", after you run: {how_to_install('vision')}"
         fields: dict[str, QWidget] = {"In": where, "Detector": kind, "Network": name}
         fields["_note"] = label(f"A pretrained network is downloaded once{needs}.", "muted", wrap=True)
 

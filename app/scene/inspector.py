@@ -12,6 +12,7 @@ from kinegraph.app.scene.bars import Bar, Bars
 from kinegraph.app.scene.views import views_of
 from kinegraph.app.window import Window
 from kinegraph.core.editing.people import named
+from kinegraph.core.errors import how_to_install
 from kinegraph.core.scene.graph import Pair
 
 if TYPE_CHECKING:
@@ -195,7 +196,7 @@ def _mention_vision(window: Window) -> None:
             settings.put("told/vision", True)
             window.notices.tell(
                 "Tip: a pretrained network tells actions apart better in real pictures. "
-                'To add it: pip install "kinegraph[vision]"'
+                f"To add it, run: {how_to_install('vision')}"
             )
 
 

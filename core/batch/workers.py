@@ -7,7 +7,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import KinegraphError, how_to_install
 from kinegraph.core.progress import Progress, part, silent
 
 PATIENCE = 10.0
@@ -73,9 +73,7 @@ def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Generator[tuple[int, 
     try:
         import distributed
     except ImportError as error:
-        raise KinegraphError(
-            "A cluster needs Dask. Install it with: pip install 'kinegraph[cluster]'"
-        ) from error
+        raise KinegraphError(f"A cluster needs Dask. Run: {how_to_install('cluster')}") from error
 
     async def knock() -> None:
         """A client that fails to connect hangs when it is freed, so none is made until something answers."""

@@ -8,7 +8,7 @@ import numpy as np
 from kinegraph.core.arrays import Array
 from kinegraph.core.detection.boxes import distinct
 from kinegraph.core.detection.names import BUILT_IN
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import KinegraphError, how_to_install
 from kinegraph.core.features.appearance import has_vision
 
 Detector = Callable[[Array], Array]
@@ -26,7 +26,7 @@ def detector(name: str) -> Detector:
         return outlines
     if not has_vision():
         raise KinegraphError(
-            f'The detector {name} needs `pip install "kinegraph[vision]"`. Install that, or use the built-in one.'
+            f"The detector {name} needs the vision extra. Use the built-in one, or run: {how_to_install('vision')}"
         )
     from kinegraph.core.detection.network import Network  # torch takes seconds to import
 

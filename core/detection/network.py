@@ -6,7 +6,7 @@ from PIL import Image
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.detection.boxes import distinct
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import KinegraphError, how_to_install
 
 _LEAST_SCORE = 0.8
 
@@ -28,7 +28,7 @@ class Network:
             ) from error
         except ImportError as error:
             raise KinegraphError(
-                f'The detector {name} needs all of `pip install "kinegraph[vision]"`.'
+                f"The detector {name} needs all of the vision extra. Run: {how_to_install('vision')}"
             ) from error
         except ValueError as error:
             raise KinegraphError(f"{name} is not an object detector that transformers can load.") from error

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import KinegraphError, how_to_install
 
 HOG = "hog"
 NETWORK = "facebook/dinov2-small"
@@ -54,8 +54,7 @@ def describe(kind: str, people: Array, check: Callable[[], None]) -> Array:
         return np.array([hog.compute(crop) for crop in people], np.float16)
     if not has_vision():
         raise KinegraphError(
-            f"This model sees people through {kind}, which needs `pip install kinegraph[vision]`. "
-            "Install that, or train again without it."
+            f"This model sees people through {kind}. Train again without it, or run: {how_to_install('vision')}"
         )
     from kinegraph.core.features.appearance_network import embed  # torch takes seconds to import
 

@@ -24,9 +24,11 @@ def place_scheme(draft: Draft, contents: Contents, overriding: bool) -> dict[Nam
     if len(wanted.keys() | {tier.name for tier in draft.scheme.tiers.values()}) > limits.TIERS:
         raise draft.error(f"it has {len(wanted):,} tiers, and a project can have {limits.TIERS:,}")
     new = {name for name in wanted if not draft.scheme.tier_named(name)}
-    tiers = {}
-    for name, labels in wanted.items():
-        tiers[name] = _tier(draft, specs.get(name, TierSpec(name)), overriding)
+    tiers = {name: _tier(draft, specs.get(name, TierSpec(name)), overriding) for name in wanted}
+    for name in sorted(
+        wanted, key=lambda name: name == FACING or tiers[name].given
+    ):  # the best keys go first
+        labels = wanted[name]
         if name in new and name == FACING and set(labels) <= set(DIRECTIONS):
             labels = dict.fromkeys(DIRECTIONS)
         _add_labels(draft, tiers[name], labels)

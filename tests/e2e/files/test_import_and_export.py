@@ -45,7 +45,7 @@ def test_correct_the_time_column_in_the_preview(blank, tmp_path):
 def test_labels_that_clash_are_refused_and_can_come_in_as_another_rater(labelled, tmp_path):
     before = labelled.segments("posture")
     drop(labelled, write_segments(tmp_path / "theirs.csv", [("one", "posture", 0, 5, "lying")]))
-    assert "theirs.csv" in labelled.notices
+    assert "theirs.csv" in labelled.notices and "--" not in labelled.notices
     labelled.press("Import with options…")
     fill_form(labelled.window, rater="B")
     labelled.settle()
