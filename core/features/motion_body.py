@@ -42,10 +42,10 @@ class Habit(NamedTuple):
         lasting = np.mean((early - early.mean(0)) * (late - late.mean(0)), axis=0).sum() / between.sum()
         return Habit(means.mean(0), 2.5 * np.sqrt(between), float(np.clip(1.5 * lasting, 0, 1)))
 
-    def removed(self, signals: Array) -> Array:
+    def remove(self, signals: Array) -> None:
+        """In place, because a day of signals is large."""
         trust = self.share * min(1, len(signals) / _HABIT_STEPS)
-        plain: Array = signals - trust * np.clip(signals.mean(0) - self.usual, -self.limit, self.limit)
-        return plain
+        signals -= trust * np.clip(signals.mean(0) - self.usual, -self.limit, self.limit)
 
 
 class Body(NamedTuple):
@@ -121,13 +121,16 @@ class Body(NamedTuple):
         del steps  # a day of steps is large
         shape, place = self._shape(positions, pulse)
         del positions
+        pulse()
         if self.heights.any() and (up := _long_axis(shape, self.heights))[2] < _LEVEL:
             level = _levelling(up)
             shape, place = shape @ level, place @ level
         heading = self._heading(shape)
         posture = self._posture(shape, heading, pulse)
-        posture = self.habit.removed(posture) if self.habit else posture
+        if self.habit:
+            self.habit.remove(posture)
         reduced, pose, directions = np.hsplit(posture, np.cumsum([self.components.shape[1], shape[0].size]))
+        pulse()
         ground, usual = _ground(place), heading.mean().conj()
         speed = np.gradient(np.pad(ground, 1, "edge"))[1:-1] * heading.conj()
         turn = (heading * np.r_[heading[0], heading[:-1]].conj()).imag
@@ -141,16 +144,18 @@ class Body(NamedTuple):
 
     def _posture(self, shape: Array, heading: Array, pulse: Pulse = lambda: None) -> Array:
         """The principal components of the pose and the distances, then the pose, then the bones."""
-        parts = []
+        bones = len(self.bones.ends) if self.bones else 0
+        width = self.components.shape[1] + (shape.shape[1] + bones) * shape.shape[2]
+        posture = np.empty((len(shape), width), np.float32)
         for first in range(0, len(shape), _CHUNK):
             pulse()
             now = slice(first, first + _CHUNK)
             pose = _pose(shape[now], heading[now])
             reduced = (np.hstack([pose, _distances(shape[now])]) - self.centre) @ self.components
-            parts.append(
-                np.hstack([reduced, pose, *([self.bones.directions(shape[now])] if self.bones else [])])
+            posture[now] = np.hstack(
+                [reduced, pose, *([self.bones.directions(shape[now])] if self.bones else [])]
             )
-        return np.vstack(parts)
+        return posture
 
     def _shape(self, positions: Array, pulse: Pulse = lambda: None) -> tuple[Array, Array]:
         """The joints about their centre (T, J, dims), and the centre about its mean, in the body's own size.
