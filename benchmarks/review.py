@@ -268,7 +268,8 @@ def main():
             for seed in range(1 if order == "file order" else arguments.seeds):
                 results[name][order].append(run(data_set, seed))
                 print(json.dumps([name, order, results[name][order][-1]]), file=sys.stderr)
-        print(table(name, results[name]), flush=True)
+        print(table(name, results[name]))
+        print(f"With every label: {in_order(data_set, data_set.items, [101])[101]:.1f}.\n", flush=True)
     if arguments.plot:
         plot(results, arguments.plot)
 
