@@ -7,10 +7,12 @@ import gc
 import subprocess
 import sys
 import threading
+import time
 from importlib.metadata import version
 from pathlib import Path
 
 from kinegraph.core import arrays, cache
+from kinegraph.core.progress import Progress
 
 _WARM_UP = "from kinegraph.core.training.runs import warm_up; warm_up()"
 _compilers: list[subprocess.Popen[bytes]] = []
@@ -24,6 +26,13 @@ def prepare() -> None:
 
 def preparing() -> bool:
     return any(thread.is_alive() for thread in _threads)
+
+
+def wait(progress: Progress) -> None:
+    """Hold a job until the compiler is done: compiling again beside it would be slower, and could not be cancelled."""
+    while any(compiler.poll() is None for compiler in _compilers):
+        progress(0, "Setting up, this once")
+        time.sleep(0.05)
 
 
 def stop() -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy
 
+from kinegraph.app import kernels
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.commands import Command
@@ -67,6 +68,7 @@ class Trainer(QObject):
         self._describe()
 
     def _work(self, paper: bool, project: Project, progress: Progress) -> list[KinegraphError]:
+        kernels.wait(progress)
         from kinegraph.core.training import runs
 
         skipped: list[KinegraphError] = []

@@ -13,7 +13,7 @@ from kinegraph.app.frame import settings
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.commands import Commands
 from kinegraph.app.frame.jobs import Jobs
-from kinegraph.app.frame.notices import Notices
+from kinegraph.app.frame.notices import Notices, Offer
 from kinegraph.app.frame.widgets import Panel, column
 from kinegraph.app.stage.stage import Stage
 from kinegraph.app.state.cursor import Cursor
@@ -123,25 +123,19 @@ class Window(QMainWindow):
         """A passing word in the status bar."""
         self.statusBar().showMessage(text, 8000)
 
-    def report(self, outcome: str, notes: list[str]) -> None:
+    def report(self, outcome: str, notes: list[str], offer: Offer | None = None) -> None:
         """Say how some work ended. Its notes, if it has any, stay up until they are read."""
         self.notices.dismiss("failure")
+        self.notices.dismiss("notes")
         self.say(outcome)
         if notes:
             more = [f"…and {len(notes) - 4} more."] * (len(notes) > 5)
-            self.notices.tell("\n".join([*(notes[:4] if more else notes), *more]), topic="notes")
-
-    def _splitters(self) -> dict[str, tuple[QSplitter, list[int]]]:
-        return {
-            "across": (self._across, [180, 830, 270]),
-            "right": (self.right, [400, 230]),
-        }
+            self.notices.tell("\n".join([*(notes[:4] if more else notes), *more]), offer, "notes")
 
     def _restore_layout(self) -> None:
         self.resize(1280, 720)
         self.restoreGeometry(QByteArray.fromHex(settings.get("layout/window", "").encode()))
-        for name, (splitter, sizes) in self._splitters().items():
-            splitter.setSizes(settings.get(f"layout/{name}", sizes))
+        self._across.setSizes(settings.get("layout/across", [180, 830, 270]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.isEnabled():
@@ -149,9 +143,7 @@ class Window(QMainWindow):
         self.playback.pause()
         self.closing.emit()
         settings.put("layout/window", bytes(self.saveGeometry().data()).hex())
-        for name, (splitter, _) in self._splitters().items():
-            if all(splitter.sizes()):
-                settings.put(f"layout/{name}", splitter.sizes())
+        settings.put("layout/across", self._across.sizes())
         settings.put(
             f"last/{min((one.id for one in self.document.recordings), default=0)}", self.document.data.id
         )

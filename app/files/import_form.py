@@ -29,6 +29,18 @@ AS_FOUND = "as found"
 SHOWN_COLUMNS = 60
 
 
+def _rate_field() -> QDoubleSpinBox:
+    return QDoubleSpinBox(minimum=0.001, maximum=1e6, decimals=3, suffix=" a second", value=DEFAULT_RATE)
+
+
+def ask_rate(window: Window, options: ImportOptions, start: Start) -> None:
+    """For files that turned out to have no clock. They are read again."""
+    rate = _rate_field()
+    dialogs.Form(
+        window, "Frames a second", {"Rate": rate}, lambda: start(replace(options, rate=rate.value()))
+    )
+
+
 class TableForm:
     """Shows how a channel table will be read. Only what the user changes overrides what each file says."""
 
@@ -40,9 +52,7 @@ class TableForm:
         self.column.addItems([AS_FOUND, "none: rows come at a steady rate", *first.columns])
         self.unit.addItems([AS_FOUND, *TIME_UNITS, "frames"])
         self.labels.addItems([AS_FOUND, *first.columns])
-        self.rate = QDoubleSpinBox(
-            minimum=0.001, maximum=1e6, decimals=3, suffix=" a second", value=DEFAULT_RATE
-        )
+        self.rate = _rate_field()
         self.outcome = label(wrap=True)
         self.table = QTableWidget(len(first.rows), min(len(first.columns), SHOWN_COLUMNS))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

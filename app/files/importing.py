@@ -30,7 +30,7 @@ _FLAGS = {
     "--time-column": "the preview's “Time column”",
     "--time-unit": "the preview's “Its unit”",
     "--label-column": "the preview's “Label column”",
-    "--rate": "the preview's “Rate”",
+    "--rate": "the option “Rate”",
     "--folder photos": "File › Import a folder of separate photos",
 }
 
@@ -106,7 +106,7 @@ class Importer(QObject):
             return imported
 
         def done(outcome: "Imported | KinegraphError") -> None:
-            from kinegraph.app.files.import_form import ask_options
+            from kinegraph.app.files.import_form import ask_options, ask_rate
 
             if isinstance(outcome, KinegraphError):
                 again = partial(ask_options, window, options, partial(self.start, paths))
@@ -123,6 +123,9 @@ class Importer(QObject):
             window.report(
                 outcome.edit.title if outcome.edit else "The project has all of this already",
                 [*map(_in_our_words, outcome.notes)],
+                ("Set the rate…", partial(ask_rate, window, options, partial(self.start, paths)))
+                if any("--rate" in note for note in outcome.notes)
+                else None,
             )
 
         window.jobs.on_project("Importing", work, done)

@@ -2,17 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
-from kinegraph.app.frame import theme
+from kinegraph.app.frame import settings, theme
 from kinegraph.app.frame.widgets import Panel, button, column, hint, label, row, tip, tool
 from kinegraph.app.labels import scheme_forms
 from kinegraph.app.timeline.row import draw_text
 from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import NOBODY, Label, Tier
+
+SHARE = "layout/labels"
 
 
 class Chip(QAbstractButton):
@@ -71,6 +73,7 @@ class Palette(Panel):
         self.setLayout(column(head, self._scroll, spacing=0))
         self.setMinimumWidth(220)
         window.document.scheme_changed.connect(self._fill)
+        window.right.splitterMoved.connect(lambda: settings.put(SHARE, self.height() / window.right.height()))
         for signal in (window.document.data_changed, window.place.moved, window.place.selected):
             signal.connect(self._light)
         self._fill()
@@ -84,7 +87,15 @@ class Palette(Panel):
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self._scroll.setWidget(content)
+        QTimer.singleShot(0, self, self._share_height)
         self._light()
+
+    def _share_height(self) -> None:
+        """Take the height that the labels need, within reason, until the user drags the divider."""
+        total, content = self._window.right.height(), self._scroll.widget()
+        needed = self._scroll.y() + (content.sizeHint().height() if content else 0)
+        height = round(total * settings.get(SHARE, min(max(needed / total, 0.35), 0.68)))
+        self._window.right.setSizes([height, total - height - 1])
 
     def _beginning(self) -> list[QWidget]:
         starters = button("Use a starter scheme", lambda: None)

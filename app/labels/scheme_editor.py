@@ -45,6 +45,7 @@ class SchemeEditor(QDialog):
         self.tree = outline(2, 44)
         self.tree.setHeaderLabels(["Tiers and labels", "Key"])
         self.rules = QListWidget()
+        self._listed: set[int] = set()
         self.refusal = label(role="alert", wrap=True)
         self._make_fields()
         self._lay_out()
@@ -163,6 +164,8 @@ class SchemeEditor(QDialog):
 
     def _fill(self) -> None:
         scheme, chosen = self._document.scheme, self._chosen()
+        added = [tier for tier in scheme.tiers.values() if tier.id not in self._listed]
+        chosen, self._listed = added[0] if added else chosen, set(scheme.tiers)
         self.tree.clear()
         items = {}
         for tier in scheme.tiers.values():

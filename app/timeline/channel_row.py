@@ -15,7 +15,7 @@ MARGIN = 4
 
 
 class ChannelRow(Row):
-    least, most = 40, 150
+    least, most = 40, 280
 
     def __init__(self, title: str, names: list[str], envelope: Envelope) -> None:
         self.title, self._names, self.envelope = title, names, envelope

@@ -61,7 +61,7 @@ def place_media(draft: Draft, parsed: Parsed, known: KnownMedia) -> int:
     if same:
         changed = [m._replace(stamp="") for m in replaced] != [m._replace(stamp="") for m in new]
         draft.note(
-            "the project had it already, and now has it as it is" if changed else "the project has it already"
+            "it was read again, in place of the earlier import" if changed else "the project has it already"
         )
     draft.change(recording, replaced, new)
     if draft.options.subject:

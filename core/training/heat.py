@@ -56,7 +56,7 @@ def _of_groups(model: Model, scheme: Scheme) -> Iterator[Heat]:
 
 
 def _of_motion(model: Model, scheme: Scheme) -> Iterator[Heat]:
-    trained, layout = motion._unpacked(model).trained, Layout.from_json(model.settings["layout"])
+    trained, layout = motion.unpacked(model).trained, Layout.from_json(model.settings["layout"])
     columns, potentials = Columns(trained.sizes), trained.potentials
     tiers = [
         (

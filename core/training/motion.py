@@ -89,7 +89,7 @@ def fit(
         and previous.settings.get("format") == FORMAT
         and previous.settings["layout"] == whole.to_json()
     ):
-        saved = _unpacked(previous)
+        saved = unpacked(previous)
         if continued := saved.lineage.continued(lineage):
             lineage, earlier = continued, saved
     describer = earlier.describer if earlier else Describer.fit(channels, step, reach)
@@ -122,7 +122,7 @@ def fit(
 def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Prediction:
     if model.settings.get("format") != FORMAT:
         raise KinegraphError("Another version of Kinegraph trained the motion model. Train it again.")
-    saved, whole = _unpacked(model), Layout.from_json(model.settings["layout"])
+    saved, whole = unpacked(model), Layout.from_json(model.settings["layout"])
     cut = len(whole.tiers) - saved.given
     learned, given = (
         Layout(whole.tiers[:cut], whole.labels[:cut]),
@@ -159,7 +159,7 @@ def warm_up() -> None:
     crf.fit(StateSpace(Structure((2,))), [Example(labels.astype(np.float32), labels, 0)])
 
 
-def _unpacked(model: Model) -> Saved:
+def unpacked(model: Model) -> Saved:
     saved: Saved = unpack(
         model.settings["model"],
         model.arrays,

@@ -204,7 +204,7 @@ def test_a_warm_start_serves_small_edits_only(tmp_path):
     found = Study(study(tmp_path, true_postures("one") + true_postures("two", 40)))
 
     def drift(fit):
-        return motion._unpacked(fit.model).lineage.drift
+        return motion.unpacked(fit.model).lineage.drift
 
     found.draw("two", "posture:standing", 40, 45)
     found.fit = found.train(previous=found.fit.model)

@@ -1,4 +1,6 @@
+import numpy as np
 import pandas as pd
+import pytest
 from driver import choose, choose_file, click, fill_form, shown, type_into
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -81,3 +83,14 @@ def test_rename_and_remove_a_recording(labelled):
     labelled.keys("Ctrl+Z")
     labelled.open("first")
     assert len(labelled.segments("posture")) == 3
+
+
+def test_set_the_rate_of_a_file_that_has_no_clock(blank, tmp_path):
+    np.save(tmp_path / "bare.npy", np.random.default_rng(0).normal(size=(600, 4)))
+    drop(blank, tmp_path / "bare.npy")
+    assert blank.document.data.span == pytest.approx((0, 20))
+    blank.press("Set the rate…")
+    fill_form(blank.window, rate="120")
+    blank.settle()
+    assert (blank.document.data.name, blank.document.data.span) == ("bare", pytest.approx((0, 5)))
+    assert len(blank.document.recordings) == 3 and "no clock" not in blank.notices
