@@ -37,8 +37,10 @@ class ReviewPanel(Panel):
         self.count = label(role="muted")
         words = QScrollArea(widgetResizable=True)
         words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        words.setWidget(Panel(column(self.where, self.what, self.how, None, spacing=4)))
-        self.setLayout(column(self.queue, words, row(self.accept, self.skip, None, self.count), margin=8))
+        words.setWidget(Panel(column(self.where, self.what, self.how, None, spacing=2)))
+        self.setLayout(
+            column(self.queue, words, row(self.accept, self.skip, None, self.count), margin=6, spacing=4)
+        )
         for signal in (reviewer.changed, self._document.prediction_changed, self._document.scheme_changed):
             signal.connect(self._describe)
         self._describe()
@@ -60,7 +62,10 @@ class ReviewPanel(Panel):
         names = {recording.id: recording.name for recording in self._document.recordings}
         item = item if item and item.recording in names else None
         self.queue.setCurrentIndex(reviewer.disputes)
-        self.where.setText(f"{names[item.recording]}, at {clock(item.start, 1)}" if item else "")
+        sure = (
+            f" · {item.confidence:.0%} sure" if item and item.confidence and not self._document.blind else ""
+        )
+        self.where.setText(f"{names[item.recording]}, at {clock(item.start, 1)}{sure}" if item else "")
         self.where.setVisible(bool(item))
         self.what.setText(self._said(item) if item else "")
         self.what.setVisible(bool(item))
@@ -69,9 +74,7 @@ class ReviewPanel(Panel):
         elif reviewer.disputes:
             self.how.setText(f"{keys('accept')} takes the model's, {keys('skip')} keeps yours.")
         else:
-            self.how.setText(
-                f"{keys('accept')} accepts and {keys('skip')} skips. To correct it, press a label's key."
-            )
+            self.how.setText(f"{keys('accept')} accepts and {keys('skip')} skips.\nA label's key corrects.")
         self.accept.setEnabled(bool(item))
         self.skip.setEnabled(bool(item))
         self.skip.setText("Keep mine" if reviewer.disputes else "Skip")
@@ -83,10 +86,7 @@ class ReviewPanel(Panel):
             return "Predictions are hidden. Label what you see."
         if item.said in scheme.labels and item.own in scheme.labels:
             own, said = scheme.labels[item.own].name, scheme.labels[item.said].name
-            return (
-                f"{item.rater or 'You'} said {own}. A model that did not see this says {said}, "
-                f"and is {item.confidence:.0%} sure."
-            )
+            return f"{item.rater or 'You'} said {own}. A model that did not see this says {said}."
         if item.recording != document.data.id:
             return "You have opened another recording."
         lanes: dict[int, dict[int, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
@@ -103,8 +103,8 @@ class ReviewPanel(Panel):
             if tier.id in lanes[person]
         ]
         others = len(lanes) - len(shown)
-        more = [f"Accept also takes the labels of {counted(others, 'other')} in view."] * bool(others)
-        return "\n".join([f"The model is {item.confidence:.0%} sure of:", *lines, *more])
+        more = [f"and {counted(others, 'other')} in view"] * bool(others)
+        return "\n".join([*lines, *more])
 
     def _waiting(self) -> str:
         reviewer = self.reviewer

@@ -22,7 +22,7 @@ def test_one_key_accepts_a_labels_key_corrects_and_another_skips(trained):
     first = reviewed(trained)
     assert trained.document.data.name == "unseen"
     assert trained.place.range == (first.start, first.end)
-    assert "% sure" in trained.window.tabs.currentWidget().what.text()
+    assert "% sure" in trained.window.tabs.currentWidget().where.text()
     second = reviewed(trained, "Return")
     assert {row[3] for row in own(trained)} == {"accepted"}
     assert sum(end - start for _, start, end, _ in own(trained)) == pytest.approx(first.end - first.start)
@@ -113,7 +113,9 @@ def test_accept_a_segment_a_range_and_all_above_a_confidence(trained):
 
 def test_hidden_predictions_are_neither_told_nor_accepted(trained):
     reviewed(trained, "Ctrl+B", "Ctrl+R")
-    assert "sure" not in trained.window.parts["review.panel"].what.text()
+    panel = trained.window.parts["review.panel"]
+    assert "sure" not in panel.where.text()
+    assert "posture" not in panel.what.text()
     trained.keys("Return")
     assert not own(trained)
     assert "hidden" in trained.notices
