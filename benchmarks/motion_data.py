@@ -40,10 +40,10 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def python(*words: object) -> float:
+def python(*words: object, timeout: float | None = None) -> float:
     """Run a Python process to its end, and give the seconds that it took."""
     began = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, *map(str, words)], check=True, stdout=subprocess.DEVNULL, timeout=timeout)
     return time.perf_counter() - began
 
 

@@ -39,13 +39,21 @@ EDITS = 5
 C2 = 10.0
 
 
+def _beside(ours: float, args: argparse.Namespace, *words: object) -> list[str]:
+    """A peer's seconds, and how many times ours that is."""
+    try:
+        theirs, more = python(args.peers / "peers.py", *words, timeout=args.enough and args.enough * ours), ""
+    except subprocess.TimeoutExpired as stopped:
+        theirs, more = stopped.timeout, "over "
+    return [f"{more}{theirs:.1f}", f"{more}{theirs / ours:.1f}×"]
+
+
 def whole_pipeline(folder: Path, args: argparse.Namespace) -> Rows:
     with scratch() as place:
         ours = pipeline(place / "p.kinegraph", folder, "train.csv")
     shown = f"{' + '.join(f'{seconds:.1f}' for seconds in ours)} = {sum(ours):.1f}"
     for peer in args.against:
-        theirs = python(args.peers / "peers.py", folder, peer)
-        yield [folder.name, shown, peer, f"{theirs:.1f}", f"{theirs / sum(ours):.1f}×"]
+        yield [folder.name, shown, peer, *_beside(sum(ours), args, folder, peer)]
     if not args.against:
         yield [folder.name, shown, "", "", ""]
 
@@ -70,8 +78,7 @@ def retrain(folder: Path, args: argparse.Namespace) -> Rows:
         fresh = _accuracy(project, folder / "train.csv")
     ours, ratio = float(np.median(seconds)), ["", ""]
     if "forest_tuned" in args.against:
-        theirs = python(args.peers / "peers.py", folder, "forest_tuned", "--train", labels)
-        ratio = [f"{theirs:.1f}", f"{theirs / ours:.0f}×"]
+        ratio = _beside(ours, args, folder, "forest_tuned", "--train", labels)
     yield [folder.name, f"{ours:.2f}", *ratio, warm, fresh]
 
 
@@ -181,6 +188,7 @@ def main() -> None:
     parser.add_argument("peers", type=Path)
     parser.add_argument("parts", nargs="+", choices=[*PARTS, "tiers"])
     parser.add_argument("--against", nargs="*", default=["forest_tuned", "tcn"], help="none times ours alone")
+    parser.add_argument("--enough", type=float, help="stop a peer once it has taken this many times as long")
     args = parser.parse_args()
     motion.warm_up()
     for part in args.parts:

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 
@@ -41,6 +43,11 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if len(arguments) <= 1 and not any(word in COMMANDS or word.startswith("-") for word in arguments):
         arguments = ["open", *arguments]
+    if (
+        arguments[0] != "open"
+    ):  # a command spends a tenth of its time searching the libraries' objects for cycles
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         cli(arguments, prog_name="kinegraph")
     except KinegraphError as error:
