@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 from groups_data import table
 from motion_data import arguments, arrays, kinegraph, pipeline, python, scratch
+from threadpoolctl import threadpool_limits
 
 from kinegraph.core.arrays import runs as label_runs
 from kinegraph.core.editing.recordings import remove
@@ -113,10 +114,11 @@ def chain(folder: Path, args: argparse.Namespace) -> Rows:
         theirs, goal = time.perf_counter() - began, trainer.logparser.last_iteration["loss"]
     space, spread = StateSpace(Structure((int(y.max()) + 1,))), (2 * C2) ** -0.5
     for iterations in (30, 40, 50, 60, 70, 85, 100, 140, 200):
-        began = time.perf_counter()
-        objective = Objective(space, [Batch(x, y[:, None], starts)], spread, spread)
-        weights = learn(objective, iterations)
-        ours, value = time.perf_counter() - began, objective(objective.vector(weights))[0]
+        with threadpool_limits(1):  # as in training, and as crfsuite runs
+            began = time.perf_counter()
+            objective = Objective(space, [Batch(x, y[:, None], starts)], spread, spread)
+            weights = learn(objective, iterations)
+            ours, value = time.perf_counter() - began, objective(objective.vector(weights))[0]
         if value <= goal * (1 + 2e-4):
             break
     yield [

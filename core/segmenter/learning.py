@@ -36,7 +36,7 @@ class Weights(NamedTuple):
 
     def scores(self, x: Array) -> Array:
         """(T, L)"""
-        scores: Array = x @ self.cues.astype(x.dtype) + self.bias.astype(x.dtype)
+        scores: Array = np.add((self.cues.astype(x.dtype).T @ x.T).T, self.bias.astype(x.dtype), order="C")
         return scores
 
 
@@ -90,8 +90,10 @@ class Objective:
                 marginals, counts = marginals - known, counts - their
             else:
                 clamped, counts = float(observed @ vector), counts - observed
-            counts[: weights.cues.size] += (batch.x.T @ marginals).ravel()
-            counts[weights.cues.size :][: len(weights.bias)] += marginals.sum(0, dtype=np.float64)
+            counts[: weights.cues.size] += (marginals.T @ batch.x).T.ravel()  # BLAS is quicker this way round
+            counts[weights.cues.size :][: len(weights.bias)] += (
+                np.ones(len(marginals), marginals.dtype) @ marginals
+            )
             self.loss += log_z - clamped
             gradient += counts
         return self.loss + 0.5 * float(np.sum((vector / self.spread) ** 2)), gradient
