@@ -1,6 +1,7 @@
 """Where independent tasks run: in this thread, in a process for each core, or on a Dask cluster."""
 
 import asyncio
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -54,6 +55,8 @@ def _numbered(index: int, task: Task[T]) -> tuple[int, T]:
 def _on_cores(tasks: Sequence[Task[T]], jobs: int | None) -> Generator[tuple[int, T]]:
     import joblib
 
+    # joblib replaces a worker whose memory has grown. No task is lost, so the user need not hear of it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     pool = joblib.Parallel(
         min(jobs or joblib.cpu_count(), len(tasks)),
         return_as="generator_unordered",

@@ -3,6 +3,7 @@
 from _studio import ROOT, picture, sample, save
 from PIL import Image, ImageOps
 
+from kinegraph.app.frame import settings
 from kinegraph.app.welcome import PICTURE
 from kinegraph.core.formats.media import open_pictures
 
@@ -12,9 +13,9 @@ def card(image, name):
     ImageOps.fit(image, size, Image.Resampling.LANCZOS).save(ROOT / "resources" / f"{name}.jpg", quality=88)
 
 
+settings.put("told/vision", True)
 street = sample("street")
 street.train()
-street.window.notices.hide()
 street.place.seek(0.4)
 save(street.window, "kinegraph")
 with open_pictures(street.document.data) as pictures:
