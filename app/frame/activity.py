@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from kinegraph.app.frame.jobs import Job, Jobs
 from kinegraph.app.frame.widgets import button, label, row
@@ -23,6 +23,7 @@ class Activity(QWidget):
         self.cancel = button("Cancel", self._cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
         self.setLayout(row(self._bar, self.cancel, self._text))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._refresh)
         jobs.started.connect(self._timer.start)

@@ -10,9 +10,8 @@ import numpy as np
 from kinegraph.core.arrays import Array
 from kinegraph.core.features.geometry_tracks import Layout
 
-FACINGS = ("right", "front-right", "front", "front-left", "left", "back-left", "back", "back-right")
 DIRECTIONS = np.c_[np.cos(np.arange(8) * np.pi / 4), -np.sin(np.arange(8) * np.pi / 4)]
-"""(8, 2): the unit vector (x, z) of each of `FACINGS`."""
+"""(8, 2): the unit vector (x, z) of each facing: right, front-right, front and so on."""
 METRES = 1.7
 """One stature."""
 _UPRIGHT = 2.4

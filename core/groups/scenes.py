@@ -89,7 +89,7 @@ class Tiers:
     facing: int | None = None
     """The person tier that says which way people face."""
     directions: tuple[int, ...] = tuple(range(8))
-    """For each label of that tier, its index in `FACINGS`, or −1."""
+    """For each label of that tier, its eighths of a turn from right towards front, or −1."""
 
     @property
     def person_tiers(self) -> int:
