@@ -28,6 +28,7 @@ class Trainer(QObject):
     trained = Signal()
     """The open recording shows the new model's predictions."""
     _lacking = Signal(object)
+    _blank = Signal(str)
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -43,6 +44,7 @@ class Trainer(QObject):
         self.score = label(role="muted")
         self.activity = Activity(window.jobs, lambda: self.job, 0)
         self.trained.connect(self._show_first)
+        self._blank.connect(self._explain_blank)
         self._lacking.connect(self._offer_none)
         window.jobs.ended.connect(self._ended)
         window.closing.connect(self._live.stop)
@@ -75,7 +77,9 @@ class Trainer(QObject):
         self._lacking.emit(complete.lacking_none(project.scheme(), project.load_all()))
         runs.train(project, "paper" if paper else "default", part(progress, 0, 0.8), warm=True)
         first = self._document.data.id
-        runs.predict(project, part(progress, 0.8, 0.85), [first] if first else [], skipped.append)
+        runs.predict(
+            project, part(progress, 0.8, 0.85), [first] if first else [], skipped.append, self._blank.emit
+        )
         self.trained.emit()
         runs.predict(
             project,
@@ -98,6 +102,9 @@ class Trainer(QObject):
         for error in skipped[:1]:
             more = f" {len(skipped) - 1} more recordings were not predicted either." if skipped[1:] else ""
             self._window.notices.fail(type(error)(f"{error}{more}"))
+
+    def _explain_blank(self, text: str) -> None:
+        self._window.notices.tell(text, topic="blank")
 
     def _offer_none(self, lacking: list[Tier]) -> None:
         for tier in [tier for tier in lacking if tier.id not in self._offered][:1]:

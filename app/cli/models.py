@@ -56,7 +56,7 @@ def predict(
             "kinegraph predict MODEL.kgmodel FOLDER --out TABLES"
         )
     with Project(path) as project, progress_bar() as progress:
-        count = runs.predict(project, progress)
+        count = runs.predict(project, progress, tell=lambda note: tell([note]))
     typer.echo(f"Predicted {counted(count, 'recording')}.")
 
 

@@ -14,10 +14,12 @@ from kinegraph.core.evaluation.folds import separable
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import natural
 from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
 from kinegraph.core.training.census import CENSUS, Census
 from kinegraph.core.training.learner import KINDS, Method, kinds_for, learner
+from kinegraph.core.wording import listed
 
 
 def by_kind(recordings: Sequence[RecordingData]) -> dict[str, list[RecordingData]]:
@@ -70,10 +72,12 @@ def predict(
     progress: Progress = silent,
     recordings: Sequence[int] | None = None,
     skipped: Callable[[KinegraphError], None] | None = None,
+    tell: Callable[[str], None] | None = None,
 ) -> int:
     """Predict some recordings, or all, with the current models, and say how many got predictions.
 
     A recording that cannot be predicted fails the whole run, unless `skipped` is there to be told of it.
+    `tell` hears of those on which the models had nothing to say.
     """
     with project.database.reading():
         scheme, revision, versions = project.scheme(), project.revision, project.results.current()
@@ -111,7 +115,16 @@ def predict(
         for kind, predictions in found.items():
             project.results.add_predictions(versions[kind], revision, predictions)
     cache.trim()
-    return len({recording for predictions in found.values() for recording in predictions})
+    said = {
+        one for kind in found.values() for one, made in kind.items() if len(made.segments) or len(made.edges)
+    }
+    blank = {data.name for kind, data in tasks if data.id in found[kind] and data.id not in said}
+    if blank and tell:
+        tell(
+            f"Nothing was predicted for {listed(sorted(blank, key=natural))}. "
+            "A recording needs channels with the names that the model learned from, or people for its graph."
+        )
+    return len(said)
 
 
 def warm_up() -> None:

@@ -86,3 +86,16 @@ def test_commands_load_no_qt_and_help_loads_no_numerics(tmp_path):
     loaded = kinegraph("train", study(tmp_path, true_postures("one")), env=profiled).stderr
     assert "numba" in loaded and "PySide6" not in loaded
     assert "numpy" not in kinegraph("--help", env=profiled).stderr
+
+
+def test_a_recording_with_other_channels_is_named_and_not_counted(tmp_path):
+    project = study(tmp_path, true_postures("one"))
+    succeed(
+        "import",
+        project,
+        write_segments(tmp_path / "alien.csv", [(i / 10, i % 3) for i in range(99)], "time,emg"),
+    )
+    succeed("train", project)
+    done = kinegraph("predict", project)
+    assert (done.returncode, done.stdout) == (0, "Predicted 2 recordings.\n")
+    assert "Nothing was predicted for alien" in done.stderr
