@@ -8,9 +8,9 @@ import numpy as np
 
 from kinegraph.core import cache
 from kinegraph.core.arrays import Array
+from kinegraph.core.formats.footage.video import open_container
 from kinegraph.core.formats.media import current_digest, locate
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.video import open_container
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.recording import RecordingData
 

@@ -16,7 +16,7 @@ from kinegraph.core.batch.workers import Workers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.exporting import write_whole
 from kinegraph.core.formats.importing import plan_import
-from kinegraph.core.formats.joints import distinct
+from kinegraph.core.formats.motion.joints import distinct
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.parsing import Found, recognise, search

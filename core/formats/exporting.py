@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats.joints import distinct
 from kinegraph.core.formats.media import whereabouts
+from kinegraph.core.formats.motion.joints import distinct
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.registry import FORMATS, WRITERS, Format, named, suffix_of
 from kinegraph.core.formats.source import Source

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats.draft import Draft
+from kinegraph.core.formats.labels.untangling import untangled
 from kinegraph.core.formats.options import TIME_UNITS, ImportOptions
 from kinegraph.core.formats.parsing import COMPANIONS, MEDIA, Found, Parsed, parse, parse_all, search
-from kinegraph.core.formats.place_figures import PictureIndex, place_figures
-from kinegraph.core.formats.place_media import KnownMedia, place_media
-from kinegraph.core.formats.place_scheme import place_scheme, settle_facing
-from kinegraph.core.formats.place_spans import place_spans
+from kinegraph.core.formats.placing.draft import Draft
+from kinegraph.core.formats.placing.place_figures import PictureIndex, place_figures
+from kinegraph.core.formats.placing.place_media import KnownMedia, place_media
+from kinegraph.core.formats.placing.place_scheme import place_scheme, settle_facing
+from kinegraph.core.formats.placing.place_spans import place_spans
 from kinegraph.core.formats.source import BadFile
-from kinegraph.core.formats.untangling import untangled
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import NOBODY

@@ -15,8 +15,8 @@ from kinegraph.core.formats.filled import filled
 from kinegraph.core.formats.grouping import groups_of
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.registry import IMAGES
-from kinegraph.core.formats.sheet import key
 from kinegraph.core.formats.source import members
+from kinegraph.core.formats.syntax.sheet import key
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.lane import Lane, covering
 from kinegraph.core.project.prediction import Prediction

@@ -7,11 +7,11 @@ import numpy as np
 
 from kinegraph.core.arrays import usual_step
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.formats.motion.table import Table, layout_of
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.parsing import recognise
-from kinegraph.core.formats.sheet import Sheet
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.table import Table, layout_of
+from kinegraph.core.formats.syntax.sheet import Sheet
 
 
 class Preview(NamedTuple):

@@ -1,4 +1,4 @@
-"""The formats. Each is one line here and one module beside this one, imported when first needed.
+"""The formats. Each is one line here and one module in the folder for what it holds, imported when first needed.
 
 A module that reads has `recognises(source) -> bool` and `read(source, options) -> Contents`.
 One that writes has `write(outgoing)`, which yields a name and the bytes of each file.
@@ -29,6 +29,15 @@ class Module(Protocol):
     def open_pictures(self, path: "Path", digest: str) -> "Pictures": ...
 
 
+_FOLDERS = {
+    "channels": "motion",
+    "pictures": "footage",
+    "segments": "labels",
+    "scheme": "labels",
+    "people": "boxes",
+}
+
+
 class Format(NamedTuple):
     name: str
     title: str
@@ -43,7 +52,9 @@ class Format(NamedTuple):
     """The suffix of a second file that is needed to read it."""
 
     def module(self) -> Module:
-        return cast(Module, importlib.import_module(f"kinegraph.core.formats.{self.name}"))
+        return cast(
+            Module, importlib.import_module(f"kinegraph.core.formats.{_FOLDERS[self.holds]}.{self.name}")
+        )
 
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".dat", ".tab")

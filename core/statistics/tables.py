@@ -90,7 +90,7 @@ def write_tables(project: Project, tables: Tables, folder: Path) -> None:
 
 
 def as_csv(table: "pd.DataFrame") -> bytes:
-    from kinegraph.core.formats.sheet import written
+    from kinegraph.core.formats.syntax.sheet import written
 
     cells = table.round(6).astype(object).where(table.notna(), "")
     return written([list(table.columns), *cells.to_numpy().tolist()])

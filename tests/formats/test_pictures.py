@@ -7,7 +7,7 @@ from formats.synthetic import number_in, numbered
 from PIL import Image
 
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats import video
+from kinegraph.core.formats.footage import video
 from kinegraph.core.formats.media import open_pictures
 
 N = 200

@@ -16,7 +16,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from praatio import textgrid
 
-from kinegraph.core.formats.cells import guarded, unguarded
+from kinegraph.core.formats.syntax.cells import guarded, unguarded
 
 AWKWARD = [
     "NA",

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRect
 from scenes import Stage, imported, write_video
 
 from kinegraph.app.stage.figure import SIDE_COLOURS
-from kinegraph.core.formats.video import Video
+from kinegraph.core.formats.footage.video import Video
 
 COUNT = 90
 

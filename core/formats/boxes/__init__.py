@@ -1,0 +1,1 @@
+"""Formats that hold people and their graphs, and what they share."""

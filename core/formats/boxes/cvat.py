@@ -1,0 +1,205 @@
+"""CVAT's XML 1.1, for images and for tracks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from kinegraph.core.formats.boxes.objects import (
+    PERSON,
+    RESERVED,
+    UNSET,
+    Thing,
+    add_scene_labels,
+    attributes_of,
+    between,
+    contents_of,
+    flagged,
+    identities,
+    text_of,
+)
+from kinegraph.core.formats.boxes.people import ACTIVITY
+from kinegraph.core.formats.contents import Contents, Shot
+from kinegraph.core.formats.options import ImportOptions
+from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing, Said
+from kinegraph.core.formats.source import Source
+from kinegraph.core.formats.syntax.cells import shown
+from kinegraph.core.formats.syntax.markup import child, parsed, serialised
+from kinegraph.core.project.recording import RecordingData
+
+_CORNERS = ("xtl", "ytl", "xbr", "ybr")
+
+
+def recognises(source: Source) -> bool:
+    return re.search(r"<(!DOCTYPE\s+)?annotations\b", source.head) is not None
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {entry.get("name", ""): text_of(entry.text) for entry in element.iterfind("attribute")}
+
+
+def _thing(source: Source, box: Element, holder: Element, shot: Shot, lasting: dict[str, str]) -> Thing:
+    """`holder` is the box's track, or the box itself, and `lasting` the attributes of the whole track."""
+    corners = (source.number(box.get(corner), f"{corner} of a box") for corner in _CORNERS)
+    group = holder.get("group_id", "0")
+    attributes = ({GROUP: group} if group != "0" else {}) | lasting | _attributes(box)
+    return Thing(shot, text_of(holder.get("label")), between(*corners), attributes=attributes)
+
+
+def read(source: Source, options: ImportOptions) -> Contents:
+    root = parsed(source, "annotations")
+    things, tags = [], []
+    for image in root.iterfind("image"):
+        if not (name := image.get("name", "").strip()):
+            raise source.error("an image has no name")
+        things += [_thing(source, box, box, Shot(picture=name), {}) for box in image.iterfind("box")]
+        tags.append((Shot(picture=name), image.findall("tag")))
+    if len({track.get("task_id") for track in root.iterfind("track")}) > 1:
+        raise source.error("it has the tracks of several tasks. Export each task from CVAT by itself")
+    tracks = [_track(source, track) for track in root.iterfind("track")]
+    if not any(thing.attributes.get(GROUP) for track in tracks for thing, _ in track):
+        tracks = [_keyframes(track) for track in tracks]
+    things += [thing for track in tracks for thing, _ in track]
+    contents = contents_of(things, [text_of(name.text) for name in root.iterfind("meta//label/name")])
+    for shot, own in tags:
+        labels = flagged([text_of(tag.get("label")) for tag in own if not _attributes(tag)], ACTIVITY)
+        labels |= {
+            name.strip(): value
+            for tag in own
+            for name, value in _attributes(tag).items()
+            if name.strip() and value
+        }
+        add_scene_labels(contents, shot, labels)
+    contents.name = text_of(root.findtext("meta/task/name")) if root.findtext("meta//source") is None else ""
+    contents.aliases[""] = [
+        text_of(entry.text) for path in ("meta//source", "meta//task/name") for entry in root.iterfind(path)
+    ]
+    shapes = {entry.tag for holder in root if holder.tag in ("image", "track") for entry in holder}
+    if left := shapes - {"box", "tag", "attribute"}:
+        contents.notes.append(f"shapes that are not boxes were left out: {', '.join(sorted(left))}")
+    if any(box.get("rotation", "0").strip("0.") for box in root.iter("box")):
+        contents.notes.append("the rotation of boxes was left out")
+    return contents
+
+
+def _track(source: Source, track: Element) -> list[tuple[Thing, bool]]:
+    """Each box in sight, holding until the next, and whether it is a keyframe."""
+    lasting = _attributes(track)
+    boxes = sorted(
+        ((int(source.number(box.get("frame"), "the frame of a box")), box) for box in track.iterfind("box")),
+        key=lambda pair: pair[0],
+    )
+    return [
+        (
+            _thing(source, box, track, Shot(frame=frame), lasting)._replace(
+                identity=text_of(track.get("id")), until=max(frame + 1, boxes[min(i + 1, len(boxes) - 1)][0])
+            ),
+            box.get("keyframe") != "0" or i + 1 == len(boxes) or boxes[i + 1][1].get("outside") == "1",
+        )
+        for i, (frame, box) in enumerate(boxes)
+        if box.get("outside") != "1"
+    ]
+
+
+def _keyframes(track: list[tuple[Thing, bool]]) -> list[tuple[Thing, bool]]:
+    """Without the boxes that CVAT only interpolated, so that the track stays easy to correct."""
+    kept: list[tuple[Thing, bool]] = []
+    for thing, key in track:
+        if (
+            key
+            or not kept
+            or kept[-1][0].attributes != thing.attributes
+            or kept[-1][0].until != thing.shot.frame
+        ):
+            kept.append((thing, key))
+        else:
+            kept[-1] = kept[-1][0]._replace(until=thing.until), True
+    return kept
+
+
+def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
+    """One file for all the photos, and one for each other recording."""
+    tiers = outgoing.columns(RESERVED)
+    photos = []
+    for data in outgoing:
+        if data.pictures and data.pictures.format == "image":
+            photos.append(data)
+        elif rows := outgoing.people(data, stride=1):
+            yield data.name, serialised(_video(outgoing, data, rows, tiers), outgoing.notes)
+    if photos:
+        root = _root(outgoing, "photos", len(photos), "annotation", tiers)
+        for number, data in enumerate(photos):
+            rows = outgoing.people(data)
+            width, height = outgoing.size(data, rows)
+            image = child(
+                root, "image", id=number, name=outgoing.picture_names(data)[0], width=width, height=height
+            )
+            for said in rows:
+                _box(image, said, tiers, label=PERSON, source="manual")
+        yield "photos", serialised(root, outgoing.notes)
+    outgoing.left_out_of_boxes()
+
+
+def _root(outgoing: Outgoing, name: str, size: int, mode: str, tiers: Sequence[str]) -> Element:
+    root = Element("annotations")
+    child(root, "version", "1.1")
+    task = child(child(root, "meta"), "task")
+    for tag, value in (
+        ("name", name),
+        ("size", size),
+        ("mode", mode),
+        ("start_frame", 0),
+        ("stop_frame", size - 1),
+    ):
+        child(task, tag, value)
+    label = child(child(task, "labels"), "label")
+    child(label, "name", PERSON)
+    attributes, scheme = child(label, "attributes"), outgoing.scheme
+    choices = {
+        tier.name: [UNSET, *(one.name for one in scheme.labels_of(tier.id))] for tier in scheme.tiers.values()
+    }
+    for own in (PERSON, *tiers, GROUP, PREDICTED):
+        values = choices[own] if own in tiers else [""]
+        entry = child(attributes, "attribute")
+        about = {"name": own, "mutable": own != PERSON, "input_type": "select" if own in tiers else "text"}
+        for tag, text in (about | {"default_value": values[0], "values": "\n".join(values)}).items():
+            child(entry, tag, text)
+    return root
+
+
+def _box(parent: Element, said: Said, tiers: Sequence[str], **more: object) -> None:
+    x, y, width, height = said.box
+    corners = dict(
+        zip(_CORNERS, (shown(round(value, 6)) for value in (x, y, x + width, y + height)), strict=True)
+    )
+    box = child(parent, "box", **more, occluded=0, **corners, z_order=0)
+    # In a track an attribute keeps its last value, so a blank has to be written.
+    blanks = dict.fromkeys(tiers, UNSET) | {GROUP: "", PREDICTED: ""}
+    for name, value in (blanks | attributes_of(said, tiers)).items():
+        child(box, "attribute", value, name=name)
+
+
+def _video(outgoing: Outgoing, data: RecordingData, rows: list[Said], tiers: Sequence[str]) -> Element:
+    root = _root(outgoing, data.name, data.frames, "interpolation", tiers)
+    size = child(root[1][0], "original_size")
+    for tag, value in zip(("width", "height"), outgoing.size(data, rows), strict=True):
+        child(size, tag, value)
+    people: dict[str, dict[int, Said]] = defaultdict(dict)
+    for said in rows:
+        people[said.person][said.frame] = said
+    for person, number in identities(rows, 0).items():
+        track, own = child(root, "track", id=number, label=PERSON, source="manual"), people[person]
+        for frame, said in own.items():
+            before, after = own.get(frame - 1), own.get(frame + 1)
+            glides = (
+                before
+                and after
+                and before[3:] == said[3:]
+                and all(
+                    abs(a + c - 2 * b) < 1e-7 for a, b, c in zip(before.box, said.box, after.box, strict=True)
+                )
+            )
+            _box(track, said, tiers, frame=frame, keyframe=int(not glides), outside=0)
+            if not after and frame + 1 < data.frames:
+                _box(track, said, tiers, frame=frame + 1, keyframe=1, outside=1)
+    return root

@@ -1,0 +1,1 @@
+"""Formats that hold segments or a scheme, and what they share."""

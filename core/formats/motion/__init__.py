@@ -1,0 +1,1 @@
+"""Formats that hold channels, and what they share."""

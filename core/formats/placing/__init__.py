@@ -1,0 +1,1 @@
+"""From a file's contents, by name, to changes in a project."""

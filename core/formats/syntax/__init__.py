@@ -1,0 +1,1 @@
+"""What lies beneath the formats: cells, sheets, XML and archives."""
