@@ -55,6 +55,7 @@ PARTS = (
     "review.panel",
     "appearance",
     "shortcuts",
+    "files.closing",
 )
 """Modules of `kinegraph.app`, each with an `install(window)` that adds its commands and panels."""
 
@@ -87,13 +88,9 @@ class Window(QMainWindow):
         """What each part's `install` returned."""
         for name in PARTS:
             self.parts[name] = importlib.import_module(f"kinegraph.app.{name}").install(self)
-        for name in ("close", "quit"):
-            self.commands.menus["File"].removeAction(self.commands[name])
-            self.commands.menus["File"].addAction(self.commands[name])
-        self.commands.menus["File"].insertSeparator(self.commands["close"])
         self._restore_layout()
         ids = [recording.id for recording in self.document.recordings]
-        last = settings.get(f"last/{min(ids, default=0)}", 0)
+        last = settings.get(self._last_key(), 0)
         self.document.open(last if last in ids else next(iter(ids), 0))
 
     def _lay_out(self) -> None:
@@ -132,6 +129,10 @@ class Window(QMainWindow):
             more = [f"…and {len(notes) - 4} more."] * (len(notes) > 5)
             self.notices.tell("\n".join([*(notes[:4] if more else notes), *more]), offer, "notes")
 
+    def _last_key(self) -> str:
+        """Where this project's open recording is remembered. An id stands for the project, so that it may move."""
+        return f"last/{min((one.id for one in self.document.recordings), default=0)}"
+
     def _restore_layout(self) -> None:
         self.resize(1280, 720)
         self.restoreGeometry(QByteArray.fromHex(settings.get("layout/window", "").encode()))
@@ -144,9 +145,7 @@ class Window(QMainWindow):
         self.closing.emit()
         settings.put("layout/window", bytes(self.saveGeometry().data()).hex())
         settings.put("layout/across", self._across.sizes())
-        settings.put(
-            f"last/{min((one.id for one in self.document.recordings), default=0)}", self.document.data.id
-        )
+        settings.put(self._last_key(), self.document.data.id)
         self.jobs.close()
         self.document.close()
         self.setEnabled(False)

@@ -21,7 +21,8 @@ from PySide6.QtWidgets import QApplication
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from driver import Driver, click, wait_until
-from scenes import SCHEME, Stage, imported, write_video
+from scenes import SCHEME, Stage, write_video
+from studies import imported
 
 from kinegraph.app.frame import settings, theme
 from kinegraph.core.project.edit import Edit

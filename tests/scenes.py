@@ -9,10 +9,6 @@ from driver import click, drag, wait_until
 from PySide6.QtCore import QPointF
 from scipy import ndimage
 
-from kinegraph.core.formats.importing import plan_import
-from kinegraph.core.project.store import Project
-from kinegraph.core.training import runs
-
 SCHEME = """
 [tiers.activity]
 owner = "scene"
@@ -77,15 +73,6 @@ def write_scenes(folder, pictures=True, boxes_first=True):
     with (folder / "people.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     return folder
-
-
-def imported(path, *files, trained=False):
-    with Project(path, create=True) as project:
-        project.apply(plan_import(project, files).edit)
-        if trained:
-            runs.train(project)
-            runs.predict(project)
-    return path
 
 
 def copied(project, folder):

@@ -5,6 +5,7 @@ import numpy as np
 
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.project.store import Project
+from kinegraph.core.training import runs
 
 SCHEME = """
 forbid = [["posture:lying", "arms:folded"]]
@@ -60,10 +61,13 @@ def write_clip(path, seconds=4, beep=None, rate=10):
     return path
 
 
-def imported(path, *files):
+def imported(path, *files, trained=False):
     with Project(path, create=True) as project:
         if files:
             project.apply(plan_import(project, files).edit)
+        if trained:
+            runs.train(project)
+            runs.predict(project)
     return path
 
 

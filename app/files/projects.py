@@ -1,10 +1,10 @@
-"""Making, opening and closing projects."""
+"""Making and opening projects."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from kinegraph.app.frame import dialogs, settings
 from kinegraph.app.frame.commands import Command
@@ -59,10 +59,6 @@ def offer_backup(notices: Notices, path: Path, error: KinegraphError, then: Open
 def install(window: Window) -> None:
     commands = window.commands
 
-    def close() -> None:
-        window.wanted.emit(None)
-        window.close()
-
     commands.add(
         (Command("new", "New project…", "File", "Ctrl+N"), lambda: create(window, window.wanted.emit)),
         (
@@ -78,8 +74,4 @@ def install(window: Window) -> None:
             menu.addAction(literal(str(path)), partial(window.wanted.emit, path))
 
     menu.aboutToShow.connect(fill)
-    commands.add(
-        (Command("close", "Close the project", "File", "Ctrl+W"), close),
-        (Command("quit", "Quit", "File", "Ctrl+Q"), QApplication.closeAllWindows),
-    )
     window.toolbar.addWidget(tool(commands["open"], text=True))

@@ -31,6 +31,7 @@ from kinegraph.core.training.layout import Layout
 from kinegraph.core.training.learner import Fit, Method
 from kinegraph.core.training.motion_labels import Wearer, bound_tiers, learnable, source_columns, wearers
 from kinegraph.core.training.motion_warm import Lineage
+from kinegraph.core.wording import counted
 
 FORMAT = 1
 
@@ -208,4 +209,4 @@ def _prediction(
 
 def _summary(seconds: float, recordings: int) -> str:
     length = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-    return f"{length} of labels in {recordings} recording{'s' * (recordings != 1)}"
+    return f"{length} of labels in {counted(recordings, 'recording')}"

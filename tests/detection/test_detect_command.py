@@ -4,7 +4,8 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
-from scenes import dark_shapes, imported, painted, write_video
+from scenes import dark_shapes, painted, write_video
+from studies import imported
 
 from kinegraph.app.cli import main
 from kinegraph.core.detection import detectors

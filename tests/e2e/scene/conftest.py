@@ -1,5 +1,6 @@
 import pytest
-from scenes import Stage, copied, imported, write_scenes
+from scenes import Stage, copied, write_scenes
+from studies import imported
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,8 @@
 import pytest
 from driver import click, shown
 from pytest import approx
-from scenes import Stage, cast, dark_shapes, imported
+from scenes import Stage, cast, dark_shapes
+from studies import imported
 
 from kinegraph.app.frame.dialogs import Form
 from kinegraph.app.scene.group_row import SuggestionRow

@@ -1,5 +1,6 @@
 from pytest import approx
-from scenes import Stage, cast, imported, write_scenes
+from scenes import Stage, cast, write_scenes
+from studies import imported
 
 
 def test_open_draw_label_train_see_the_graph_undo_and_reopen(open_window, tmp_path):

@@ -5,7 +5,8 @@ import pytest
 from driver import choose_file, click, wait_until
 from PIL import ExifTags, Image
 from pytest import approx
-from scenes import SCHEME, Stage, cast, imported, painted
+from scenes import SCHEME, Stage, cast, painted
+from studies import imported
 
 from kinegraph.core.features import appearance
 from kinegraph.core.formats.exporting import export

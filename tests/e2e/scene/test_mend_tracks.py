@@ -1,7 +1,8 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from pytest import approx
-from scenes import Stage, cast, imported, painted, write_video
+from scenes import Stage, cast, painted, write_video
+from studies import imported
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 

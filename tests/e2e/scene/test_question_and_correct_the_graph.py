@@ -2,8 +2,8 @@ import numpy as np
 from driver import click, drag, press_button, shown
 from PySide6.QtCore import QPoint, Qt
 from pytest import approx
-from scenes import Stage, imported, write_scenes
-from studies import study, true_postures
+from scenes import Stage, write_scenes
+from studies import imported, study, true_postures
 
 from kinegraph.app.scene.group_row import GroupRow
 from kinegraph.app.scene.heat_maps import Learned

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from driver import wait_until
 from PySide6.QtCore import QRect
-from scenes import Stage, imported, write_video
+from scenes import Stage, write_video
+from studies import imported
 
 from kinegraph.app.stage.figure import SIDE_COLOURS
 from kinegraph.core.formats.footage.video import Video
