@@ -19,8 +19,8 @@ from kinegraph.core.progress import silent
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.store import Project
 from kinegraph.core.structure import UNKNOWN
-from kinegraph.core.training.groups import Senses
-from kinegraph.core.training.groups_scenes import Vocabulary, joined, sample
+from kinegraph.core.training.groups.learner import Senses
+from kinegraph.core.training.groups.samples import Vocabulary, joined, sample
 
 MEASURES = ("activity", "per_class", "action", "together")
 

@@ -25,8 +25,9 @@ from kinegraph.core.groups.settings import Settings
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.store import Project
 from kinegraph.core.structure import UNKNOWN
-from kinegraph.core.training import groups, runs
-from kinegraph.core.training.groups_inspect import Inspector
+from kinegraph.core.training import runs
+from kinegraph.core.training.groups import learner as groups
+from kinegraph.core.training.groups.inspection import Inspector
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

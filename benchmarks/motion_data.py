@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinegraph.core.features.motion import Describer, Signals, reach_for
-from kinegraph.core.features.motion_steps import USUAL_STEP, Clock
+from kinegraph.core.features.motion.describer import Describer, Signals, reach_for
+from kinegraph.core.features.motion.steps import USUAL_STEP, Clock
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.formats.media import load_channels
 from kinegraph.core.project.store import Project

@@ -33,7 +33,8 @@ from kinegraph.core.segmenter.estimator import MultiTaskCRF
 from kinegraph.core.segmenter.learning import Batch, Objective, learn
 from kinegraph.core.segmenter.states import StateSpace
 from kinegraph.core.structure import Structure
-from kinegraph.core.training import motion, runs
+from kinegraph.core.training import runs
+from kinegraph.core.training.motion import learner as motion
 
 Rows = Iterator[list[object]]
 EDITS = 5

@@ -17,7 +17,7 @@ from kinegraph.core.project.store import Project
 from kinegraph.core.scene.moment import Guess
 
 if TYPE_CHECKING:
-    from kinegraph.core.training.groups_inspect import Explanation, Inspector, Option
+    from kinegraph.core.training.groups.inspection import Explanation, Inspector, Option
 
 REST = 120
 """Milliseconds for which the playhead rests before its frame is explained."""
@@ -167,7 +167,7 @@ class Inference(QObject):
 
         def work(project: Project, progress: Progress) -> "Inspector | str":
             from kinegraph.core.training import runs  # the models are slow to import
-            from kinegraph.core.training.groups_inspect import Inspector
+            from kinegraph.core.training.groups.inspection import Inspector
 
             try:
                 if again:

@@ -16,7 +16,7 @@ from kinegraph.core.errors import how_to_install
 from kinegraph.core.scene.graph import Pair
 
 if TYPE_CHECKING:
-    from kinegraph.core.training.groups_inspect import Explanation, Option, Proof
+    from kinegraph.core.training.groups.inspection import Explanation, Option, Proof
 
 MOST_EDGES = 8
 
@@ -168,7 +168,7 @@ class InspectorPanel(Panel):
 def _reasons(shares: dict[str, float]) -> list[Bar]:
     if not shares:
         return []
-    from kinegraph.core.training.groups_inspect import WORDS  # loaded by now, but slow at start-up
+    from kinegraph.core.training.groups.inspection import WORDS  # loaded by now, but slow at start-up
 
     colours, most = theme.colours(), max(1e-9, *map(abs, shares.values()))
     return [

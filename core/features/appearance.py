@@ -56,7 +56,7 @@ def describe(kind: str, people: Array, check: Callable[[], None]) -> Array:
         raise KinegraphError(
             f"This model sees people through {kind}. Train again without it, or run: {how_to_install('vision')}"
         )
-    from kinegraph.core.features.appearance_network import embed  # torch takes seconds to import
+    from kinegraph.core.features.vision import embed  # torch takes seconds to import
 
     return embed(kind, people, check).astype(np.float16)
 

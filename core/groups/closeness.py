@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_pairs import closeness
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.pairs import closeness
+from kinegraph.core.features.geometry.tracks import Layout
 from kinegraph.core.groups.cues import Expansion, spread
 from kinegraph.core.groups.kernels import spanning
 from kinegraph.core.groups.scenes import APART, TOGETHER

@@ -9,8 +9,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.features.geometry_pairs import Relations
-from kinegraph.core.features.geometry_tracks import sums
+from kinegraph.core.features.geometry.pairs import Relations
+from kinegraph.core.features.geometry.tracks import sums
 from kinegraph.core.groups.closeness import Closeness, fit_closeness
 from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
 from kinegraph.core.groups.inference import Result, infer, probabilities

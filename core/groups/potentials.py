@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.tracks import Layout
 
 
 class Weights(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs
-from kinegraph.core.features.geometry_tracks import sums
+from kinegraph.core.features.geometry.tracks import sums
 from kinegraph.core.groups.potentials import Weights
 from kinegraph.core.groups.problem import Problem
 from kinegraph.core.groups.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.tracks import Layout
 from kinegraph.core.groups.potentials import Inputs, Potentials, Weights
 from kinegraph.core.groups.scenes import States
 from kinegraph.core.structure import UNKNOWN

@@ -7,8 +7,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.features.geometry import DIRECTIONS, Bodies
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.bodies import DIRECTIONS, Bodies
+from kinegraph.core.features.geometry.tracks import Layout
 from kinegraph.core.structure import UNKNOWN, Structure
 
 TOGETHER, APART = 1, -1

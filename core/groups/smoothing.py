@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_tracks import Layout, Tracks, sums
+from kinegraph.core.features.geometry.tracks import Layout, Tracks, sums
 from kinegraph.core.groups.potentials import Answer, Potentials
 from kinegraph.core.groups.scenes import RULED_OUT, States
 from kinegraph.core.groups.search import search

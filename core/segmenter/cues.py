@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.motion_windows import MEAN, VALUE, Block, Windowed
+from kinegraph.core.features.motion.windows import MEAN, VALUE, Block, Windowed
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.segmenter import ridge, trees
 from kinegraph.core.segmenter.blend import Blend

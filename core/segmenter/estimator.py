@@ -7,8 +7,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.features.motion_steps import bridged
-from kinegraph.core.features.motion_windows import RICH, VALUE, Block, Windowed
+from kinegraph.core.features.motion.steps import bridged
+from kinegraph.core.features.motion.windows import RICH, VALUE, Block, Windowed
 from kinegraph.core.progress import Progress, silent
 from kinegraph.core.segmenter import model
 from kinegraph.core.segmenter.examples import Example

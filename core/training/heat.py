@@ -11,8 +11,9 @@ from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.project.store import Project
 from kinegraph.core.segmenter.states import Columns
-from kinegraph.core.training import groups_inspect, motion
+from kinegraph.core.training.groups.inspection import learned_tables
 from kinegraph.core.training.layout import Layout
+from kinegraph.core.training.motion import learner as motion
 
 
 class Heat(NamedTuple):
@@ -40,7 +41,7 @@ def _of_groups(model: Model, scheme: Scheme) -> Iterator[Heat]:
     def name(labels: Iterable[int]) -> str:
         return ", ".join(scheme.labels[one].name if one in scheme.labels else "(deleted)" for one in labels)
 
-    for table in groups_inspect.learned_tables(model, scheme):
+    for table in learned_tables(model, scheme):
         values = table.values
         if table.kind == "action by activity":
             values = values - values.mean(

@@ -63,4 +63,4 @@ def kinds_for(data: RecordingData) -> list[str]:
 
 def learner(kind: str) -> Learner:
     """Imported when first needed, because the numerical libraries are slow to load."""
-    return cast(Learner, importlib.import_module(f"kinegraph.core.training.{kind}"))
+    return cast(Learner, importlib.import_module(f"kinegraph.core.training.{kind}.learner"))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.tracks import Layout
 from kinegraph.core.groups.potentials import Potentials
 from kinegraph.core.groups.scenes import APART, TOGETHER, Scenes
 

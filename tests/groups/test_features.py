@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from kinegraph.core.features import appearance
-from kinegraph.core.features.geometry import Bodies
-from kinegraph.core.features.geometry_tracks import Layout, Tracks
+from kinegraph.core.features.geometry.bodies import Bodies
+from kinegraph.core.features.geometry.tracks import Layout, Tracks
 
 
 def test_window_statistics_stay_within_a_track():

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from kinegraph.core.channels import Channels
-from kinegraph.core.features.motion import Describer, Signals
-from kinegraph.core.features.motion_steps import Clock, Steps, bridged, choose_step
-from kinegraph.core.features.motion_windows import HIGHEST, LOWEST, MEAN, SPREAD, TREND, Block, Windowed
+from kinegraph.core.features.motion.describer import Describer, Signals
+from kinegraph.core.features.motion.steps import Clock, Steps, bridged, choose_step
+from kinegraph.core.features.motion.windows import HIGHEST, LOWEST, MEAN, SPREAD, TREND, Block, Windowed
 
 TIME = np.arange(900) / 30
 FIGURE = np.array(

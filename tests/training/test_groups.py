@@ -13,8 +13,9 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.records import NOBODY, Link, Rule, Segment, new_id
 from kinegraph.core.project.store import Project
-from kinegraph.core.training import groups, runs
-from kinegraph.core.training.groups_inspect import WORDS, Inspector, learned_tables
+from kinegraph.core.training import runs
+from kinegraph.core.training.groups import learner as groups
+from kinegraph.core.training.groups.inspection import WORDS, Inspector, learned_tables
 
 HEADER = "scene,frame,person,x,y,width,height,action,group,activity"
 

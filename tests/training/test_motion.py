@@ -13,7 +13,8 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.records import Segment, new_id
 from kinegraph.core.project.store import Project
-from kinegraph.core.training import motion, runs
+from kinegraph.core.training import runs
+from kinegraph.core.training.motion import learner as motion
 
 TIMES = np.arange(0.25, 60, 0.5)
 SITTING = TIMES // 10 % 2 == 1

@@ -7,7 +7,7 @@ from studies import imported, study, true_postures
 
 from kinegraph.app.scene.group_row import GroupRow
 from kinegraph.app.scene.heat_maps import Learned
-from kinegraph.core.training.groups_inspect import WORDS
+from kinegraph.core.training.groups.inspection import WORDS
 
 
 def group_bars(stage):

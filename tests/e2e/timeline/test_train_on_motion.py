@@ -11,7 +11,8 @@ from kinegraph.app import log
 from kinegraph.app.labels.scheme_editor import SchemeEditor
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.store import Project
-from kinegraph.core.training import motion, runs
+from kinegraph.core.training import runs
+from kinegraph.core.training.motion import learner as motion
 
 
 def predicted(driver, tier, times):

@@ -8,9 +8,9 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
-from kinegraph.core.features.motion_bones import Bones
-from kinegraph.core.features.motion_steps import Clock, Steps, bridged, picked
-from kinegraph.core.features.motion_windows import MEAN, RICH, TREND, Block, principal_axes
+from kinegraph.core.features.motion.bones import Bones
+from kinegraph.core.features.motion.steps import Clock, Steps, bridged, picked
+from kinegraph.core.features.motion.windows import MEAN, RICH, TREND, Block, principal_axes
 from kinegraph.core.progress import Pulse
 
 _MOST_JOINTS = 20

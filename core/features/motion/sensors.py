@@ -8,8 +8,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
-from kinegraph.core.features.motion_steps import Clock, Steps, bridged, named, period_of
-from kinegraph.core.features.motion_windows import MEAN, RICH, SPREAD, VALUE, Block, principal_axes, smoothed
+from kinegraph.core.features.motion.steps import Clock, Steps, bridged, named, period_of
+from kinegraph.core.features.motion.windows import MEAN, RICH, SPREAD, VALUE, Block, principal_axes, smoothed
 from kinegraph.core.progress import Pulse
 
 _MOST_SIGNALS = 20

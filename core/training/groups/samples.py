@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs
-from kinegraph.core.features.geometry_tracks import ranges
+from kinegraph.core.features.geometry.tracks import ranges
 from kinegraph.core.groups.inference import Result
 from kinegraph.core.groups.scenes import APART, TOGETHER, Scenes, Tiers
 from kinegraph.core.project.prediction import EDGE, STEP, Prediction

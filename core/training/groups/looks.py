@@ -13,7 +13,7 @@ from kinegraph.core.formats.media import current_digest, open_pictures
 from kinegraph.core.formats.pictures import Pictures
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.records import HAIR
-from kinegraph.core.training.groups_scenes import Sample
+from kinegraph.core.training.groups.samples import Sample
 
 _BLOCK_SECONDS = 4.0
 """Pictures are cached a few together, so moving a box costs this much video."""

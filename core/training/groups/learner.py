@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.features.motion import Describer
+from kinegraph.core.features.motion.describer import Describer
 from kinegraph.core.groups.model import GroupActivityModel
 from kinegraph.core.groups.scenes import Scenes, Tiers
 from kinegraph.core.groups.settings import Settings
@@ -19,8 +19,8 @@ from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.structure import Structure
-from kinegraph.core.training.groups_motion import TYPES, describer_for, moves
-from kinegraph.core.training.groups_scenes import (
+from kinegraph.core.training.groups.moves import TYPES, describer_for, moves
+from kinegraph.core.training.groups.samples import (
     Sample,
     Vocabulary,
     joined,
@@ -46,7 +46,7 @@ class Senses(NamedTuple):
         if self.motion:
             scenes = replace(scenes, motion=moves(found, self.motion, progress))
         if self.appearance and found.data.pictures:
-            from kinegraph.core.training.groups_looks import looks  # OpenCV is slow to import
+            from kinegraph.core.training.groups.looks import looks  # OpenCV is slow to import
 
             scenes = replace(scenes, appearance=looks(found, self.appearance, progress))
         return replace(found, scenes=scenes)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.motion import Describer, Signals
-from kinegraph.core.features.motion_body import Body
-from kinegraph.core.features.motion_sensors import Sensors
-from kinegraph.core.features.motion_steps import USUAL_STEP, Clock, period_of
+from kinegraph.core.features.motion.body import Body
+from kinegraph.core.features.motion.describer import Describer, Signals
+from kinegraph.core.features.motion.sensors import Sensors
+from kinegraph.core.features.motion.steps import USUAL_STEP, Clock, period_of
 from kinegraph.core.formats.media import load_channels
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR
-from kinegraph.core.training.groups_scenes import Sample
+from kinegraph.core.training.groups.samples import Sample
 
 TYPES = (Describer, Body, Sensors)
 _REACH = 10

@@ -7,10 +7,10 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
-from kinegraph.core.features.motion_body import Body
-from kinegraph.core.features.motion_sensors import Sensors
-from kinegraph.core.features.motion_steps import Clock, Steps, bridged
-from kinegraph.core.features.motion_windows import MEAN, Block, Windowed, smoothed
+from kinegraph.core.features.motion.body import Body
+from kinegraph.core.features.motion.sensors import Sensors
+from kinegraph.core.features.motion.steps import Clock, Steps, bridged
+from kinegraph.core.features.motion.windows import MEAN, Block, Windowed, smoothed
 from kinegraph.core.progress import Pulse
 
 _PACES = (0.75, 1.35)

@@ -9,12 +9,12 @@ import numpy as np
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.features import motion as features
-from kinegraph.core.features.motion import Describer, Signals
-from kinegraph.core.features.motion_body import Body, Habit
-from kinegraph.core.features.motion_bones import Bones
-from kinegraph.core.features.motion_sensors import Sensors
-from kinegraph.core.features.motion_steps import Clock, choose_step, period_of
+from kinegraph.core.features.motion import describer as features
+from kinegraph.core.features.motion.body import Body, Habit
+from kinegraph.core.features.motion.bones import Bones
+from kinegraph.core.features.motion.describer import Describer, Signals
+from kinegraph.core.features.motion.sensors import Sensors
+from kinegraph.core.features.motion.steps import Clock, choose_step, period_of
 from kinegraph.core.formats.media import channels_key, load_channels
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.project.prediction import STEP, Prediction
@@ -29,8 +29,8 @@ from kinegraph.core.segmenter.states import Columns, StateSpace
 from kinegraph.core.structure import UNKNOWN, Structure
 from kinegraph.core.training.layout import Layout
 from kinegraph.core.training.learner import Fit, Method
-from kinegraph.core.training.motion_labels import Wearer, bound_tiers, learnable, source_columns, wearers
-from kinegraph.core.training.motion_warm import Lineage
+from kinegraph.core.training.motion.labels import Wearer, bound_tiers, learnable, source_columns, wearers
+from kinegraph.core.training.motion.warm import Lineage
 from kinegraph.core.wording import counted
 
 FORMAT = 1

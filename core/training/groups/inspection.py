@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry import METRES
+from kinegraph.core.features.geometry.bodies import METRES
 from kinegraph.core.groups.explanation import Explainer, Frame, Shares
 from kinegraph.core.groups.scenes import APART, TOGETHER
 from kinegraph.core.progress import Progress, part, silent
@@ -20,8 +20,8 @@ from kinegraph.core.project.records import NOBODY
 from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.structure import UNKNOWN
-from kinegraph.core.training.groups import read, restore
-from kinegraph.core.training.groups_scenes import links_at
+from kinegraph.core.training.groups.learner import read, restore
+from kinegraph.core.training.groups.samples import links_at
 from kinegraph.core.training.layout import Layout
 
 WORDS = {

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry import WHOLE, Bodies, soft
+from kinegraph.core.features.geometry.bodies import WHOLE, Bodies, soft
 
 _MEETING = 10.0
 """Seconds either side over which a pair is judged."""

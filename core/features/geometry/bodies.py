@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.geometry_tracks import Layout
+from kinegraph.core.features.geometry.tracks import Layout
 
 DIRECTIONS = np.c_[np.cos(np.arange(8) * np.pi / 4), -np.sin(np.arange(8) * np.pi / 4)]
 """(8, 2): the unit vector (x, z) of each facing: right, front-right, front and so on."""

@@ -1,0 +1,1 @@
+"""Features of people and of pairs, from their boxes alone."""

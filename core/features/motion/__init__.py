@@ -1,0 +1,1 @@
+"""Features of skeletons and sensors, over windows in time."""

@@ -1,0 +1,1 @@
+"""Joins a project to the motion model."""
