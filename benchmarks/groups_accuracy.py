@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from groups_data import MEASURES, Split, load, load_tables, table
+from groups_data import MEASURES, Split, load, load_tables
+from measuring import table
 
 from kinegraph.core.features.appearance import preferred
 from kinegraph.core.groups.model import GroupActivityModel

@@ -1,7 +1,7 @@
-"""What the group model's benchmarks share: data sets as arrays, scores and Markdown tables."""
+"""What the group model's benchmarks share: data sets as arrays, and scores."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -86,11 +86,3 @@ def load_tables(folder: Path) -> Split:
     """A folder with the people tables `train.csv` and `test.csv`."""
     tested = {line.partition(",")[0] for line in (folder / "test.csv").read_text("utf-8").splitlines()}
     return load([folder / "train.csv", folder / "test.csv"], lambda data: data.name in tested)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print each row as it comes."""
-    print("| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-    print()

@@ -7,7 +7,8 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from groups_data import Split, load_tables, table
+from groups_data import Split, load_tables
+from measuring import table
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.groups.cues import spread

@@ -4,17 +4,14 @@ DATA is a folder with the people tables train.csv and test.csv. PEERS holds peer
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from groups_data import Split, load_tables, table
+from groups_data import Split, load_tables
+from measuring import kinegraph, python, scratch, seconds, table
 
 from kinegraph.core.groups.cues import spread
 from kinegraph.core.groups.model import GroupActivityModel
@@ -28,22 +25,6 @@ from kinegraph.core.structure import UNKNOWN
 from kinegraph.core.training import runs
 from kinegraph.core.training.groups import learner as groups
 from kinegraph.core.training.groups.inspection import Inspector
-
-
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median time."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return float(np.median(times))
-
-
-def python(*arguments: object) -> str:
-    return subprocess.run(
-        [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
-    ).stdout
 
 
 def row(what: str, ours: float, beside: str, theirs: float, target: str) -> list[str]:
@@ -91,12 +72,11 @@ def inference(split: Split) -> Iterator[list[str]]:
         yield row(f"{what}, a frame of 100 people", times[100], "a frame of 10", times[10], "within 200×")
 
 
-def whole_job(data: Path, peers: Path, scratch: Path, scores: dict[str, str]) -> Iterator[list[str]]:
-    path, blank, out = scratch / "set.kinegraph", scratch / "test.csv", scratch / "predicted.csv"
+def whole_job(data: Path, peers: Path, place: Path, scores: dict[str, str]) -> Iterator[list[str]]:
+    path, blank, out = place / "set.kinegraph", place / "test.csv", place / "predicted.csv"
     pd.read_csv(data / "test.csv", dtype=str).assign(action="", group="", activity="").to_csv(
         blank, index=False
     )
-    kinegraph = partial(python, "-m", "kinegraph.app")
     kinegraph("import", path, data / "train.csv", blank)
     peer = seconds(lambda: scores.update(peer=python(peers / "peers_groups.py", data)))
     ours = seconds(lambda: (kinegraph("train", path), kinegraph("predict", path)), 3)
@@ -127,9 +107,9 @@ def main() -> None:
     parser.add_argument("peers", type=Path, metavar="PEERS")
     arguments, scores = parser.parse_args(), dict[str, str]()
     groups.warm_up()
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch() as place:
         rows = [
-            *whole_job(arguments.data, arguments.peers, Path(scratch), scores),
+            *whole_job(arguments.data, arguments.peers, place, scores),
             *inference(load_tables(arguments.data)),
         ]
     table(["what", "time", "beside", "ratio", "target"], rows)

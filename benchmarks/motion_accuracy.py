@@ -15,8 +15,8 @@ from types import ModuleType
 
 import numpy as np
 import pandas as pd
-from groups_data import table
-from motion_data import arguments, kinegraph, pipeline, scratch
+from measuring import kinegraph, scratch, table
+from motion_data import arguments, pipeline
 from scipy.spatial.transform import Rotation
 
 from kinegraph.core.arrays import Array

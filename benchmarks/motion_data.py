@@ -1,17 +1,11 @@
 """What the motion model's benchmarks share: arguments, the command line, and data sets as arrays."""
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from measuring import kinegraph, scratch, seconds
 
 from kinegraph.core.features.motion.describer import Describer, Signals, reach_for
 from kinegraph.core.features.motion.steps import USUAL_STEP, Clock
@@ -32,31 +26,12 @@ def arguments(about: str, sets: list[str] = SETS) -> argparse.ArgumentParser:
     return parser
 
 
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """An empty folder, which also holds the cache, so that no run profits from an earlier one."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["KINEGRAPH_CACHE"] = folder
-        yield Path(folder)
-
-
-def python(*words: object, timeout: float | None = None) -> float:
-    """Run a Python process to its end, and give the seconds that it took."""
-    began = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, words)], check=True, stdout=subprocess.DEVNULL, timeout=timeout)
-    return time.perf_counter() - began
-
-
-def kinegraph(*words: object) -> float:
-    return python("-m", "kinegraph.app", *words)
-
-
 def pipeline(project: Path, folder: Path, labels: str, method: str = "default") -> list[float]:
     """The seconds of `import`, `train` and `predict`, each as its own process."""
     return [
-        kinegraph("import", project, folder / "recordings", folder / labels),
-        kinegraph("train", project, "--method", method),
-        kinegraph("predict", project),
+        seconds(lambda: kinegraph("import", project, folder / "recordings", folder / labels)),
+        seconds(lambda: kinegraph("train", project, "--method", method)),
+        seconds(lambda: kinegraph("predict", project)),
     ]
 
 

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from groups_data import table
+from measuring import table
 from motion_data import Arrays, arguments, arrays
 from threadpoolctl import threadpool_limits
 

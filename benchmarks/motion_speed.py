@@ -12,15 +12,14 @@ PEERS is the folder of `peers.py`. The parts:
 
 import argparse
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from groups_data import table
-from motion_data import arguments, arrays, kinegraph, pipeline, python, scratch
+from measuring import kinegraph, python, scratch, seconds, seconds_and_megabytes, table
+from motion_data import arguments, arrays, pipeline
 from threadpoolctl import threadpool_limits
 
 from kinegraph.core.arrays import runs as label_runs
@@ -43,8 +42,9 @@ C2 = 10.0
 
 def _beside(ours: float, args: argparse.Namespace, *words: object) -> list[str]:
     """A peer's seconds, and how many times ours that is."""
+    limit = args.enough and args.enough * ours
     try:
-        theirs, more = python(args.peers / "peers.py", *words, timeout=args.enough and args.enough * ours), ""
+        theirs, more = seconds(lambda: python(args.peers / "peers.py", *words, timeout=limit)), ""
     except subprocess.TimeoutExpired as stopped:
         theirs, more = stopped.timeout, "over "
     return [f"{more}{theirs:.1f}", f"{more}{theirs / ours:.1f}×"]
@@ -53,7 +53,7 @@ def _beside(ours: float, args: argparse.Namespace, *words: object) -> list[str]:
 def whole_pipeline(folder: Path, args: argparse.Namespace) -> Rows:
     with scratch() as place:
         ours = pipeline(place / "p.kinegraph", folder, "train.csv")
-    shown = f"{' + '.join(f'{seconds:.1f}' for seconds in ours)} = {sum(ours):.1f}"
+    shown = f"{' + '.join(f'{one:.1f}' for one in ours)} = {sum(ours):.1f}"
     for peer in args.against:
         yield [folder.name, shown, peer, *_beside(sum(ours), args, folder, peer)]
     if not args.against:
@@ -68,17 +68,17 @@ def retrain(folder: Path, args: argparse.Namespace) -> Rows:
         late = [max(data.segments, key=lambda s: s.start) for data in project.load_all() if data.lanes]
         project.apply(Edit("Erase", tuple(late[:EDITS]), ()))
         runs.train(project)
-        seconds = []
+        times = []
         for segment in late[:EDITS]:
             project.apply(Edit("Label", (), (segment,)))
             began = time.perf_counter()
             runs.train(project, warm=True)
             runs.predict(project, recordings=[segment.recording])
-            seconds.append(time.perf_counter() - began)
+            times.append(time.perf_counter() - began)
         warm = _accuracy(project, folder / "train.csv")
         runs.train(project)
         fresh = _accuracy(project, folder / "train.csv")
-    ours, ratio = float(np.median(seconds)), ["", ""]
+    ours, ratio = float(np.median(times)), ["", ""]
     if "forest_tuned" in args.against:
         ratio = _beside(ours, args, folder, "forest_tuned", "--train", labels)
     yield [folder.name, f"{ours:.2f}", *ratio, warm, fresh]
@@ -146,21 +146,10 @@ def scaling(folder: Path, args: argparse.Namespace) -> Rows:
             with Project(path) as project:
                 project.apply(remove(project.load_all()))
             kinegraph("import", path, place / "long.csv")
-            seconds, peak = _measured("predict", path)
-            growth = f"{seconds / before:.1f}×" if before else ""
-            yield [folder.name, hours, f"{len(clock):,}", f"{seconds:.1f}", growth, f"{peak / 1e9:.2f}"]
-            before = seconds
-
-
-def _measured(*words: object) -> tuple[float, float]:
-    """The seconds and peak bytes of a command. A fresh parent starts it, as a child inherits its parent's peak."""
-    watch = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL); "
-    watch += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    began = time.perf_counter()
-    peak = subprocess.check_output(
-        [sys.executable, "-c", watch, sys.executable, "-m", "kinegraph.app", *map(str, words)]
-    )
-    return time.perf_counter() - began, int(peak) * (1 if sys.platform == "darwin" else 1024)
+            taken, megabytes = seconds_and_megabytes("-m", "kinegraph.app", "predict", path)
+            growth = f"{taken / before:.1f}×" if before else ""
+            yield [folder.name, hours, f"{len(clock):,}", f"{taken:.1f}", growth, f"{megabytes / 1024:.2f}"]
+            before = taken
 
 
 def tiers() -> Rows:
