@@ -9,13 +9,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from kinegraph.app import kernels
 from kinegraph.app.files.projects import offer_backup, remember
 from kinegraph.app.frame import theme
+from kinegraph.app.training import kernels
 from kinegraph.app.welcome import Welcome
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
@@ -102,7 +102,7 @@ def start(path: Path | None) -> tuple[QApplication, Shell]:
     shell.catch_everything()
     shell.open(path)
     gc.freeze()
-    QTimer.singleShot(300, kernels.prepare)
+    kernels.prepare(delay=0.3)
     return app, shell
 
 

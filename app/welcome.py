@@ -83,7 +83,7 @@ class Welcome(QWidget):
             recent.setIcon(theme.icon("history"))
             own.addWidget(recent)
         own.addStretch()
-        busy = Activity(self._jobs, lambda: next(iter(self._jobs.running), None), 0.2)
+        busy = Activity(self._jobs, self._jobs.foremost, 0.2)
         page = column(
             row(logo, column(label("Kinegraph", "title"), motto, spacing=0), None, spacing=16),
             column(

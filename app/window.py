@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent
@@ -24,37 +24,38 @@ from kinegraph.app.state.signals import Signals
 if TYPE_CHECKING:
     from kinegraph.app.timeline.row import Row
 
+Part = TypeVar("Part")
 PARTS = (
     "files.projects",
     "files.importing",
     "files.exporting",
     "scene.exporting",
     "files.upkeep",
-    "history",
+    "menus.history",
     "recordings.panel",
     "labels.labeller",
     "labels.segment_commands",
     "labels.scheme_editor",
     "labels.palette",
     "labels.table",
-    "training",
-    "navigation",
+    "training.trainer",
+    "menus.navigation",
     "scene.views",
     "stage.skeleton",
     "timeline.panel",
     "timeline.alignment",
     "timeline.sound",
-    "scene.finder",
-    "scene.people_commands",
-    "scene.inspector",
+    "people.finder",
+    "people.commands",
+    "inspector.panel",
     "scene.group_row",
-    "scene.photo_grid",
-    "scene.heat_maps",
+    "photos.grid",
+    "report.heat_maps",
     "review.accepting",
     "report.opening",
     "review.panel",
-    "appearance",
-    "shortcuts",
+    "menus.appearance",
+    "menus.help",
     "files.closing",
 )
 """Modules of `kinegraph.app`, each with an `install(window)` that adds its commands and panels."""
@@ -84,10 +85,10 @@ class Window(QMainWindow):
         self.document.said.connect(self.say)
         self.document.said.connect(lambda: self.notices.dismiss("failure"))
         self.document.leaving.connect(lambda: self.notices.dismiss("failure"))
-        self.parts: dict[str, Any] = {}
-        """What each part's `install` returned."""
+        self._parts: dict[type, Any] = {}
         for name in PARTS:
-            self.parts[name] = importlib.import_module(f"kinegraph.app.{name}").install(self)
+            part = importlib.import_module(f"kinegraph.app.{name}").install(self)
+            self._parts[type(part)] = part
         self._restore_layout()
         ids = [recording.id for recording in self.document.recordings]
         last = settings.get(self._last_key(), 0)
@@ -111,10 +112,15 @@ class Window(QMainWindow):
         self._across = _splitter(Qt.Orientation.Horizontal, self.left, Panel(middle), self.right)
         self._across.setStretchFactor(1, 1)
         self.setCentralWidget(self._across)
-        shown = Activity(self.jobs, lambda: next((job for job in self.jobs.running if job.shown), None), 0.3)
+        shown = Activity(self.jobs, self.jobs.foremost, 0.3)
         self.statusBar().addPermanentWidget(shown)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setFixedHeight(self.fontMetrics().height() + 11)
+
+    def part(self, kind: type[Part]) -> Part:
+        """What the `install` of one of `PARTS` returned."""
+        found: Part = self._parts[kind]
+        return found
 
     def say(self, text: str) -> None:
         """A passing word in the status bar."""

@@ -26,6 +26,7 @@ from driver import Driver, choose_file
 from PySide6.QtWidgets import QApplication
 
 from kinegraph.app.files.exporting import ask_path
+from kinegraph.app.files.importing import Importer
 from kinegraph.app.frame import theme
 from kinegraph.core import api
 from kinegraph.core.formats.options import ImportOptions
@@ -155,9 +156,7 @@ def by_window(source: Path, holds: str, work: Path) -> dict[str, str]:
     driver = Driver(work / "p.kinegraph")
     window = driver.window
     found = {
-        "import": timed(
-            lambda: (window.parts["files.importing"].start([source], ImportOptions()), driver.settle())
-        )
+        "import": timed(lambda: (window.part(Importer).start([source], ImportOptions()), driver.settle()))
     }
     found["train"] = timed(driver.train)
     ask_path(window, FORMATS[holds], predicted=True)

@@ -19,6 +19,9 @@ from PIL import Image
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings
 from PySide6.QtWidgets import QApplication
 
+from kinegraph.app.photos.grid import GridSwitch
+from kinegraph.app.scene.views import Views
+
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from driver import Driver, click, wait_until
 from scenes import SCHEME, Stage, write_video
@@ -161,7 +164,7 @@ def opening(path):
     """Milliseconds until the first photo and the first thumbnails are on screen."""
     began = time.perf_counter()
     user = Driver(path)
-    picture, grid = user.window.parts["scene.views"].picture, user.window.parts["scene.photo_grid"].grid
+    picture, grid = user.window.part(Views).picture, user.window.part(GridSwitch).grid
     wait_until(lambda: picture.shown and grid.thumbnails.kept)
     spent = 1000 * (time.perf_counter() - began)
     user.close()

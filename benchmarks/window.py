@@ -19,7 +19,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from kinegraph.app import kernels, launch
+from kinegraph.app import launch
+from kinegraph.app.training import kernels
 from kinegraph.core.project.prediction import SEGMENT, Prediction
 from kinegraph.core.project.results import Model
 from kinegraph.core.project.store import Project

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    plural = "people" if noun == "person" else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def percent(share: float | None, digits: int = 1) -> str:

@@ -8,7 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit
 
 from kinegraph.app.frame.dialogs import Form
+from kinegraph.app.recordings.panel import RecordingsPanel
 from kinegraph.app.timeline import lane_row
+from kinegraph.app.timeline.panel import Timeline
 from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 
@@ -106,7 +108,7 @@ class Driver:
     def __init__(self, path):
         self.window = window = Window(path)
         self.document, self.place = window.document, window.place
-        self.timeline = window.parts["timeline.panel"]
+        self.timeline = window.part(Timeline)
         self.canvas, self.scale = self.timeline.canvas, self.timeline.scale
         window.resize(1280, 720)
         window.show()
@@ -162,7 +164,7 @@ class Driver:
 
     def open(self, name):
         """Click a recording in the list."""
-        panel = self.window.parts["recordings.panel"]
+        panel = self.window.part(RecordingsPanel)
         index = panel.listing.index([one.name for one in panel.listing.shown].index(name))
         panel.view.scrollTo(index)
         click(panel.view.viewport(), panel.view.visualRect(index).center())

@@ -9,6 +9,9 @@ from driver import click, drag, wait_until
 from PySide6.QtCore import QPointF
 from scipy import ndimage
 
+from kinegraph.app.inspector.panel import InspectorPanel
+from kinegraph.app.scene.views import Views
+
 SCHEME = """
 [tiers.activity]
 owner = "scene"
@@ -84,8 +87,8 @@ class Stage:
 
     def __init__(self, user):
         self.user, self.document = user, user.document
-        self.scene, self.picture, self.plan = user.window.parts["scene.views"]
-        self.inspector = user.window.parts["scene.inspector"]
+        self.scene, self.picture, self.plan = user.window.part(Views)
+        self.inspector = user.window.part(InspectorPanel)
         self.rest()
 
     def rest(self):

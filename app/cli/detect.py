@@ -7,6 +7,7 @@ import typer
 from kinegraph.app.cli.console import ProjectPath, progress_bar
 from kinegraph.core.detection.names import BUILT_IN, EVERY, PRETRAINED
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.wording import counted
 
 
 def detect(
@@ -28,7 +29,6 @@ def detect(
 ) -> None:
     """Find people in pictures and video, and link them into tracks."""
     from kinegraph.core.detection.finding import find_people
-    from kinegraph.core.editing.people import counted
     from kinegraph.core.project.store import Project
 
     with Project(path) as project, progress_bar() as progress:
@@ -38,4 +38,4 @@ def detect(
         chosen = [ids[name] for name in dict.fromkeys(recording)] if recording else None
         count = find_people(project, chosen, (start, end), detector, every, accept, progress)
     advice = " They are suggestions: accept or dismiss them in the window." * (count > 0 and not accept)
-    typer.echo(f"Found {counted(count)}.{advice}")
+    typer.echo(f"Found {counted(count, 'person')}.{advice}")

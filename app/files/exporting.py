@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import tool
+from kinegraph.app.timeline.panel import Timeline
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.registry import WRITERS, Format
@@ -90,7 +91,7 @@ def install(window: Window) -> None:
         ),
         (
             Command("export_timeline", "Export the timeline as a picture…", "File"),
-            lambda: ask_picture(window, window.parts["timeline.panel"].canvas, "timeline"),
+            lambda: ask_picture(window, window.part(Timeline).canvas, "timeline"),
         ),
     )
     window.toolbar.addWidget(tool(window.commands["export"], text=True))

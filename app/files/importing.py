@@ -31,7 +31,7 @@ _FLAGS = {
     "--time-unit": "the preview's “Its unit”",
     "--label-column": "the preview's “Label column”",
     "--rate": "the option “Rate”",
-    "--folder photos": "File › Import a folder of separate photos",
+    "--folder photos": "File ▸ Import a folder of separate photos",
 }
 
 

@@ -86,7 +86,7 @@ class Upkeep:
 def install(window: Window) -> Upkeep:
     upkeep = Upkeep(window)
     window.commands.add((Command("relink", "Find missing media…", "File"), upkeep.ask_for_media))
-    window.notices.remedies[media.MissingMedia.__name__] = ("Find the media…", upkeep.ask_for_media)
+    window.notices.remedies[media.MissingMedia] = ("Find the media…", upkeep.ask_for_media)
     if not window.document.project.database.writable:
         text = "This project is read-only, so no edit can be kept. Copy it to a folder that you can write to."
         window.notices.tell(text, role="failure")

@@ -10,20 +10,33 @@ from kinegraph.app.frame.jobs import Job, Jobs
 from kinegraph.app.frame.widgets import button, label, row
 
 
-class Activity(QWidget):
-    """Shows the job that `pick` gives, once it has run for `delay` seconds, and hides when there is none."""
-
-    def __init__(self, jobs: Jobs, pick: Callable[[], Job | None], delay: float) -> None:
+class Gauge(QWidget):
+    def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self._jobs, self._pick, self._delay = jobs, pick, delay
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._bar = QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(110)
         self._text = label(role="muted")
-        self._text.setFixedWidth(170)
-        self.cancel = button("Cancel", self._cancel)
+        self._text.setFixedWidth(190)
+        self.cancel = button("Cancel", cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
         self.setLayout(row(self._bar, self.cancel, self._text))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+
+    def show_job(self, job: Job) -> None:
+        self._bar.setMaximum(1000 if job.done else 0)  # with no share to show, it only shows life
+        self._bar.setValue(round(1000 * job.done))
+        text = "Stopping…" if job.cancelled else job.doing
+        self._text.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self._text.width())
+        )
+
+
+class Activity(Gauge):
+    """Shows the job that `pick` gives, once it has run for `delay` seconds, and hides when there is none."""
+
+    def __init__(self, jobs: Jobs, pick: Callable[[], Job | None], delay: float) -> None:
+        super().__init__(self._cancel)
+        self._jobs, self._pick, self._delay = jobs, pick, delay
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._refresh)
         jobs.started.connect(self._timer.start)
@@ -39,7 +52,6 @@ class Activity(QWidget):
         job = self._pick()
         self.setVisible(job is not None and time.monotonic() - job.began >= self._delay)
         if job:
-            self._bar.setValue(round(1000 * job.done))
-            self._text.setText("Stopping…" if job.cancelled else job.doing)
+            self.show_job(job)
         if not self._jobs.running:
             self._timer.stop()

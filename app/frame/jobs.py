@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from kinegraph.core.errors import Cancelled
+from kinegraph.core.errors import Cancelled, KinegraphError
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.store import Project
 
@@ -31,6 +31,16 @@ class Job:
         if self.cancelled:
             raise Cancelled
         self.done, self.doing = done, doing
+
+    def on_project(self, path: Path, work: Callable[[Project, Progress], T]) -> T:
+        """Do work on a connection of its own. Cancelling also stops a long query, and rolls back its changes."""
+        with Project(path) as project:
+            project.database.sql.set_progress_handler(lambda: self.cancelled, 100_000)
+            try:
+                return work(project, self.report)
+            except KinegraphError:
+                self.report(self.done, self.doing)  # an interrupted query is no failure
+                raise
 
 
 class Jobs(QObject):
@@ -59,11 +69,13 @@ class Jobs(QObject):
         A job that is `shown` gets a progress bar and Cancel in the status bar once it has run for a moment.
         """
         job = Job(title, shown)
+        return self._launch(job, lambda: work(job.report), then)
 
+    def _launch(self, job: Job, work: Callable[[], T], then: Callable[[T], object] | None) -> Job:
         def run() -> None:
             result = error = None
             try:
-                result = work(job.report)
+                result = work()
             except Cancelled:
                 job.cancel()
             except Exception as failure:
@@ -71,7 +83,7 @@ class Jobs(QObject):
             if not self._closed:
                 self._returned.emit((job, then, result, error))
 
-        job.thread = threading.Thread(target=run, name=f"kinegraph: {title}", daemon=True)
+        job.thread = threading.Thread(target=run, name=f"kinegraph: {job.title}", daemon=True)
         self.running.append(job)
         job.thread.start()
         self.started.emit()
@@ -85,12 +97,12 @@ class Jobs(QObject):
         shown: bool = True,
     ) -> Job:
         """As `start`, for work that needs a connection of its own to the project."""
+        job = Job(title, shown)
+        return self._launch(job, lambda: job.on_project(self._path, work), then)
 
-        def connected(progress: Progress) -> T:
-            with Project(self._path) as project:
-                return work(project, progress)
-
-        return self.start(title, connected, then, shown)
+    def foremost(self) -> Job | None:
+        """The job that the status bar tells of."""
+        return next((job for job in self.running if job.shown), None)
 
     def _finish(self, outcome: tuple[Job, Callable[[Any], object] | None, Any, Exception | None]) -> None:
         job, then, result, error = outcome

@@ -20,13 +20,16 @@ class Notices(QWidget):
         self._column = column(spacing=0)
         self.setLayout(self._column)
         self._shown: dict[str, QFrame] = {}
-        self.remedies: dict[str, Offer] = {}
-        """By the name of an exception's class, the button that goes with it."""
+        self.remedies: dict[type[BaseException], Offer] = {}
+        """For a kind of failure, the button that goes with it."""
         self.hide()
 
     @property
     def texts(self) -> list[str]:
         return [text.text() for frame in self._shown.values() for text in frame.findChildren(QLabel)]
+
+    def showing(self, topic: str) -> bool:
+        return topic in self._shown
 
     def tell(self, text: str, offer: Offer | None = None, topic: str = "", role: str = "notice") -> None:
         """Show a message in place of any other on its topic."""
@@ -58,7 +61,7 @@ class Notices(QWidget):
     def fail(self, error: BaseException) -> None:
         """Show a failure until the next one, or until an edit succeeds."""
         text = str(error) if isinstance(error, KinegraphError) else log.unexpected(error)
-        self.tell(text, self.remedies.get(type(error).__name__), "failure", "failure")
+        self.tell(text, self.remedies.get(type(error)), "failure", "failure")
 
     def dismiss(self, topic: str) -> None:
         if frame := self._shown.pop(topic, None):

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -23,6 +23,10 @@ from PySide6.QtWidgets import (
 
 Item = QWidget | QLayout | None
 """In a row or column, `None` is space that stretches."""
+SLACK = 4
+"""Pixels that a click may wander before it is a drag."""
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 L = TypeVar("L", bound=QBoxLayout)
 
 

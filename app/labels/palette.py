@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QScrollArea, QSizePolicy, QWidget
 
 from kinegraph.app.frame import settings, theme
+from kinegraph.app.frame.painting import draw_text
 from kinegraph.app.frame.widgets import Panel, button, column, hint, label, row, tip, tool
 from kinegraph.app.labels import scheme_forms
-from kinegraph.app.timeline.row import draw_text
+from kinegraph.app.labels.labeller import Labeller
 from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import NOBODY, Label, Tier
@@ -109,7 +110,7 @@ class Palette(Panel):
         ]
 
     def _section(self, tier: Tier) -> QGridLayout:
-        scheme, labeller = self._document.scheme, self._window.parts["labels.labeller"]
+        scheme, labeller = self._document.scheme, self._window.part(Labeller)
         kind = f"when {scheme.labels[tier.parent].name}" if tier.parent else "given" if tier.given else ""
         title = label(" · ".join(filter(None, [tier.name, "scene" * (tier.owner == "scene"), kind])), "muted")
         title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -139,7 +140,7 @@ class Palette(Panel):
         held = {
             key.tier: segment.label for key in lanes if (segment := document.data.lane(key).at(place.time))
         }
-        held |= {segment.tier: segment.label for segment in self._window.parts["labels.labeller"].pending()}
+        held |= {segment.tier: segment.label for segment in self._window.part(Labeller).pending()}
         for chip in self.chips:
             if chip.holds != (held.get(chip.label.tier) == chip.label.id):
                 chip.holds = not chip.holds

@@ -67,14 +67,8 @@ class SchemeEditor(QDialog):
         self.key.editingFinished.connect(
             lambda: self._change(lambda: edits.rekey(document.scheme, self._label(), self.key.text()))
         )
-        self.owner.activated.connect(
-            lambda i: self._change(
-                lambda: edits.set_owner(document.project, self._tier(), "scene" if i else "person")
-            )
-        )
-        self.under.activated.connect(
-            lambda i: self._change(lambda: edits.set_parent(document.project, self._tier(), self._parents[i]))
-        )
+        self.owner.activated.connect(lambda index: self._attempt(partial(self._set_owner, index)))
+        self.under.activated.connect(lambda index: self._attempt(partial(self._set_parent, index)))
         self.given.clicked.connect(lambda on: self._change(lambda: edits.set_given(self._tier(), on)))
         self._form = QFormLayout()
         fields: dict[str, QWidget] = {"Name": self.name, "Key": self.key, "Colour": self.colour}
@@ -91,7 +85,7 @@ class SchemeEditor(QDialog):
             "Move up": lambda: document.apply(edits.move(document.scheme, self._record(), -1)),
             "Move down": lambda: document.apply(edits.move(document.scheme, self._record(), 1)),
             "Merge into…": lambda: forms.ask_merge(window, self, self._label()),
-            "Delete": lambda: document.apply(edits.delete(document.project, self._record())),
+            "Delete": self._delete,
             "Add a rule…": lambda: forms.ask_rule(window, self),
             "Remove the rule": self._remove_rule,
             "Add from a file…": window.commands["import"].trigger,
@@ -147,6 +141,22 @@ class SchemeEditor(QDialog):
 
     def _change(self, make: Callable[[], Edit]) -> None:
         self._attempt(lambda: self._document.apply(make()))
+
+    def _set_owner(self, index: int) -> None:
+        tier = self._tier()
+        self._document.change(
+            lambda project, progress: edits.set_owner(project, tier, "scene" if index else "person", progress)
+        )
+        self._show_chosen()
+
+    def _set_parent(self, index: int) -> None:
+        tier, parent = self._tier(), self._parents[index]
+        self._document.change(lambda project, progress: edits.set_parent(project, tier, parent, progress))
+        self._show_chosen()
+
+    def _delete(self) -> None:
+        record = self._record()
+        self._document.change(lambda project, _: edits.delete(project, record))
 
     def _ask_colour(self) -> None:
         chosen = self._label()

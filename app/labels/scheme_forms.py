@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
+from kinegraph.app.files.importing import Importer
 from kinegraph.app.frame import dialogs
 from kinegraph.app.window import Window
 from kinegraph.core.editing import scheme as edits
@@ -60,9 +61,8 @@ def ask_rule(window: Window, parent: QWidget) -> None:
     other.setCurrentIndex(len(labels) - 1)
 
     def add() -> None:
-        document.apply(
-            edits.add_rule(document.project, labels[one.currentIndex()].id, labels[other.currentIndex()].id)
-        )
+        first, second = labels[one.currentIndex()].id, labels[other.currentIndex()].id
+        document.change(lambda project, progress: edits.add_rule(project, first, second, progress))
 
     dialogs.Form(parent, "Add a rule", {"Never": one, "together with": other}, add, "Add")
 
@@ -73,7 +73,8 @@ def ask_merge(window: Window, parent: QWidget, label: Label) -> None:
     into = label_choice(document.scheme, others)
 
     def merge() -> None:
-        document.apply(edits.merge_labels(document.project, label, others[into.currentIndex()]))
+        kept = others[into.currentIndex()]
+        document.change(lambda project, progress: edits.merge_labels(project, label, kept, progress))
 
     dialogs.Form(parent, "Merge labels", {f"Merge {label.name} into": into}, merge, "Merge")
 
@@ -83,6 +84,6 @@ def starter_menu(window: Window, parent: QWidget) -> QMenu:
     for path in sorted(Path(str(files("kinegraph.resources") / "schemes")).glob("*.toml")):
         menu.addAction(
             path.stem.replace("_", " ").capitalize(),
-            partial(window.parts["files.importing"].start, [path], ImportOptions()),
+            partial(window.part(Importer).start, [path], ImportOptions()),
         )
     return menu

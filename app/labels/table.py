@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
 
 from kinegraph.app.frame.commands import Command
-from kinegraph.app.frame.widgets import Panel, clock, column, hint, row, tip
-from kinegraph.app.recordings.listing import ROOT, Index
+from kinegraph.app.frame.widgets import ROOT, Index, Panel, clock, column, hint, row, tip
 from kinegraph.app.state.document import Document
 from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey

@@ -1,19 +1,16 @@
 """The rows of the recordings list. A row's figures are read only when it is shown."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kinegraph.app.frame import theme
-from kinegraph.app.frame.widgets import tip
+from kinegraph.app.frame.painting import draw_text
+from kinegraph.app.frame.widgets import Index, tip
 from kinegraph.app.state.document import Document
-from kinegraph.app.timeline.row import draw_text
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import Recording
 from kinegraph.core.project.summary import labelled_share
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 
 
 class Listing(QStringListModel):

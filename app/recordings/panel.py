@@ -10,6 +10,7 @@ from kinegraph.app.recordings.listing import Listing, RowPainter
 from kinegraph.app.window import Window
 from kinegraph.core.editing import recordings
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.progress import each
 from kinegraph.core.project.records import Recording
 
 SEARCH_FROM = 12
@@ -94,8 +95,11 @@ class RecordingsPanel(Panel):
         )
 
     def remove(self) -> None:
-        self._document.apply(
-            recordings.remove([self._document.project.load(one.id) for one in self._selected()])
+        chosen = self._selected()
+        self._document.change(
+            lambda project, progress: recordings.remove(
+                [project.load(one.id) for one in each(chosen, progress, "Reading the labels")]
+            )
         )
 
 

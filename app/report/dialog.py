@@ -13,6 +13,7 @@ from kinegraph.app.report.behaviour import BehaviourSheet
 from kinegraph.app.report.sheet import Sheet
 from kinegraph.app.report.trust import RatersSheet, ScoresSheet
 from kinegraph.app.report.versions import VersionsSheet
+from kinegraph.app.training import kernels
 from kinegraph.app.window import Window
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.store import Project
@@ -42,9 +43,7 @@ class Report(QDialog):
             self.tabs.addTab(page, name)
         self.notices, self.status = Notices(), label(role="muted")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        busy = Activity(
-            window.jobs, lambda: next((job for job in window.jobs.running if job.shown), None), 0.3
-        )
+        busy = Activity(window.jobs, window.jobs.foremost, 0.3)
         exports = (
             button("Export tables…", self.ask_tables),
             button("Export report…", self.ask_page, primary=True),
@@ -77,6 +76,7 @@ class Report(QDialog):
 
         def start(out: Path) -> None:
             def work(project: Project, progress: Progress) -> None:
+                kernels.wait(progress)
                 write_report(project, out, predicted, evaluation, progress=progress)
 
             window.jobs.on_project(

@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QFileDialog
 
+from kinegraph.app.files.importing import Importer
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import button, label
 from kinegraph.app.report.sheet import Sheet, offer
+from kinegraph.app.training import kernels
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.agreement import agreement
@@ -43,6 +45,7 @@ class ScoresSheet(Sheet):
 
     def _start(self) -> None:
         def work(project: Project, progress: Progress) -> Evaluation | str:
+            kernels.wait(progress)
             try:
                 return evaluate(project, curve=self._curve, progress=progress)
             except NothingToScore as error:
@@ -99,7 +102,7 @@ class RatersSheet(Sheet):
         if not name.strip():
             raise KinegraphError("Give the rater a name, which keeps their labels apart from yours.")
         options = ImportOptions(rater=name.strip())
-        self._window.parts["files.importing"].ask(QFileDialog.FileMode.ExistingFiles, options)
+        self._window.part(Importer).ask(QFileDialog.FileMode.ExistingFiles, options)
 
     def refresh(self) -> None:
         def work(project: Project, progress: Progress) -> list[Block]:

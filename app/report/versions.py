@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QTreeWidget, QTreeWidgetItem, QVBoxLa
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.widgets import button, label, tip
 from kinegraph.app.report.sheet import Sheet
+from kinegraph.app.training import kernels
 from kinegraph.app.window import Window
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.project.results import KEPT_VERSIONS, Version
@@ -77,6 +78,7 @@ class VersionsSheet(Sheet):
         """Change the current model, and predict with it."""
 
         def work(project: Project, progress: Progress) -> list[str]:
+            kernels.wait(progress)
             notes = change(project, part(progress, 0, 0.1)) or []
             runs.predict(project, part(progress, 0.1, 1), skipped=lambda error: notes.append(str(error)))
             return notes

@@ -13,11 +13,11 @@ from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.scene import overlay
 from kinegraph.app.scene.decoder import as_image
-from kinegraph.app.scene.views import views_of
+from kinegraph.app.scene.views import Views
 from kinegraph.app.window import Window
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.progress import Progress
+from kinegraph.core.progress import Progress, each
 from kinegraph.core.project.records import HAIR, Media
 from kinegraph.core.scene.moment import Moment
 
@@ -55,7 +55,7 @@ class Still(QWidget):
 
 
 def _save_still(window: Window, out: Path) -> None:
-    scene, picture, _ = views_of(window)
+    scene, picture, _ = window.part(Views)
     if picture.shown is None or picture.shown.media is None:
         raise KinegraphError("The picture cannot be read, so it cannot be exported.")
     save_picture(window, Still(picture.shown.media, picture.shown.pixels, scene.at(picture.frame)), out)
@@ -65,7 +65,7 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
     """Of the selected range, or else of the whole recording."""
     from kinegraph.core.formats.exporting import refuse_precious
 
-    data, moments, font = window.document.data, views_of(window).scene.moments, window.font()
+    data, moments, font = window.document.data, window.part(Views).scene.moments, window.font()
     frames = range(*np.searchsorted(data.frame_times, np.array(window.place.range or data.span) - HAIR))
     refuse_precious(window.document.project, [out])
 
@@ -75,8 +75,7 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
         image = QImage(_page(media) * 2, QImage.Format.Format_RGBX8888)
         image.setDevicePixelRatio(2)
         with open_pictures(data) as pictures:
-            for frame in frames:
-                progress((frame - frames.start) / len(frames), f"Exporting {out.name}")
+            for frame in each(frames, progress, f"Exporting {out.name}"):
                 with QPainter(image) as painter:
                     _paint(painter, media, pictures.read(frame), moments.at(frame), font)
                 pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)

@@ -5,11 +5,13 @@ from PySide6.QtGui import QColor, QPainter
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.jobs import Job
+from kinegraph.app.frame.painting import draw_text
 from kinegraph.app.frame.widgets import clock
 from kinegraph.app.scene.drawing import UNLABELLED, group_colour
-from kinegraph.app.scene.views import views_of
+from kinegraph.app.scene.views import Views
 from kinegraph.app.timeline.lane_row import NARROWEST_TEXT, SPACE
-from kinegraph.app.timeline.row import Row, draw_text
+from kinegraph.app.timeline.panel import Timeline
+from kinegraph.app.timeline.row import Row
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.app.window import Window
 from kinegraph.core.editing.people import suggested
@@ -90,7 +92,7 @@ class Groups(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._document = window, window.document
-        self._scene = views_of(window).scene
+        self._scene = window.part(Views).scene
         self._from: tuple[object, ...] = ()
         self._job: Job | None = None
         self._document.opened.connect(lambda: self._show([]))
@@ -123,7 +125,7 @@ class Groups(QObject):
 
     def _show(self, stretches: list[Stretch]) -> None:
         self._scene.set_stretches(stretches)
-        self._window.parts["timeline.panel"].canvas.rebuild()
+        self._window.part(Timeline).canvas.rebuild()
 
 
 def install(window: Window) -> Groups:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from kinegraph.app.frame.jobs import Job
+from kinegraph.app.training import kernels
+from kinegraph.app.training.trainer import Trainer
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress, part
@@ -151,11 +153,11 @@ class Inference(QObject):
 
     def _yield_to_training(self) -> None:
         """What the old model predicts must not land after what the new one does."""
-        if self._corrected and self._job in self._window.jobs.running and self._window.parts["training"].job:
+        if self._corrected and self._job in self._window.jobs.running and self._window.part(Trainer).job:
             self._prepare_after(PAUSE)
 
     def _prepare(self) -> None:
-        if self._corrected and self._window.parts["training"].job:
+        if self._corrected and self._window.part(Trainer).job:
             self._pause.start(PAUSE)
             return
         version, scheme, data, again = (
@@ -166,6 +168,7 @@ class Inference(QObject):
         )
 
         def work(project: Project, progress: Progress) -> "Inspector | str":
+            kernels.wait(progress)
             from kinegraph.core.training import runs  # the models are slow to import
             from kinegraph.core.training.groups.inspection import Inspector
 

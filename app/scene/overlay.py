@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 
+from kinegraph.app.frame.painting import fill
 from kinegraph.app.frame.theme import colour
 from kinegraph.app.scene.drawing import PICTURE, Drawing, Spot, figure_colour
 from kinegraph.app.scene.tags import Tags
-from kinegraph.app.timeline.row import fill
 from kinegraph.core.arrays import Array
 from kinegraph.core.scene.graph import Pair
 from kinegraph.core.scene.moment import Moment

@@ -7,10 +7,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from kinegraph.app.frame import settings, theme
+from kinegraph.app.frame.painting import CENTRE, sized
 from kinegraph.app.scene.drawing import Drawing, Spot, Surface, figure_colour, mixed
 from kinegraph.app.scene.graph_tool import BandTool, GraphTool
 from kinegraph.app.scene.state import Scene
-from kinegraph.app.scene.tags import CENTRE, Tags, sized
+from kinegraph.app.scene.tags import Tags
 from kinegraph.app.scene.view import SceneView
 from kinegraph.app.window import Window
 from kinegraph.core.arrays import Array

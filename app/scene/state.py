@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from kinegraph.app.labels.labeller import Labeller
 from kinegraph.app.scene.inference import Inference
 from kinegraph.app.window import Window
 from kinegraph.core.editing import links, people
@@ -112,7 +113,7 @@ class Scene(QObject):
 
     def face(self, chosen: Collection[int], direction: int) -> None:
         """For as long as a label's key would."""
-        document, labeller = self._document, self._window.parts["labels.labeller"]
+        document, labeller = self._document, self._window.part(Labeller)
         tier = people.facing_tier(document.scheme)
         lanes = [LaneKey(person, tier.id if tier else NOBODY) for person in chosen]
         spans = [(lane.person, start, end) for lane, start, end in labeller.spans(lanes)]

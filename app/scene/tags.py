@@ -10,6 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
+from kinegraph.app.frame.painting import CENTRE, sized
 from kinegraph.app.frame.theme import colour, ink_on
 from kinegraph.app.scene.drawing import Drawing, figure_colour, mixed
 from kinegraph.core.scene.moment import Figure
@@ -21,7 +22,6 @@ _PLACES = sorted(
     product(range(3), (0, -0.3, 0.3, -0.6, 0.6)), key=lambda place: place[0] + 2.2 * abs(place[1])
 )
 """How many rows up and how far aside a tag may go, the best first."""
-CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class Tag(NamedTuple):
@@ -30,14 +30,6 @@ class Tag(NamedTuple):
     cap: float
     """The width of the name's part."""
     words: str
-
-
-def sized(font: QFont, pixels: int, italic: bool = False, bold: bool = False) -> QFont:
-    made = QFont(font)
-    made.setPixelSize(pixels)
-    made.setItalic(italic)
-    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    return made
 
 
 def _own(figure: Figure) -> bool:

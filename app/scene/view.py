@@ -18,11 +18,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from kinegraph.app.frame import theme
-from kinegraph.app.frame.widgets import tip
+from kinegraph.app.frame.widgets import SLACK, tip
 from kinegraph.app.scene.drawing import Drawing
 from kinegraph.app.scene.state import Scene
 from kinegraph.app.scene.tags import Tags
-from kinegraph.app.timeline.gestures import SLACK
 from kinegraph.app.window import Window
 
 Modifiers = Qt.KeyboardModifier

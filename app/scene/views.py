@@ -16,11 +16,6 @@ class Views(NamedTuple):
     plan: PlanView
 
 
-def views_of(window: Window) -> Views:
-    views: Views = window.parts["scene.views"]
-    return views
-
-
 def install(window: Window) -> Views:
     window.commands.claim("deselect", lambda: picture.abandon() or plan.abandon())
     scene = Scene(window)

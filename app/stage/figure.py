@@ -7,13 +7,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from kinegraph.core.arrays import Array
 from kinegraph.core.body import Body
 from kinegraph.core.channels import Channels
+from kinegraph.core.project.records import HAIR
 
 SIDE_COLOURS = {-1: "#4e9fe0", 1: "#f0a22e"}
 
 
 def sample_at(channels: Channels, time: float) -> int | None:
     """The sample that holds at a time, or None outside the recording and in its gaps."""
-    index = int(np.searchsorted(channels.time, time + 1e-6, "right")) - 1
+    index = int(np.searchsorted(channels.time, time + HAIR, "right")) - 1
     usual = (channels.time[-1] - channels.time[0]) / max(1, len(channels.time) - 1)
     return index if index >= 0 and time - channels.time[index] <= max(3 * usual, 0.1) else None
 

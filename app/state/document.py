@@ -5,13 +5,19 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kinegraph.core.errors import KinegraphError
+from kinegraph.app.frame.waiting import wait_for
+from kinegraph.core.errors import Cancelled, KinegraphError
+from kinegraph.core.progress import Progress, silent
 from kinegraph.core.project.database import Conflict
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Label, Person, Recording
 from kinegraph.core.project.store import Project
+
+LARGE = 5000
+"""The number of records above which an edit is written beside the window, and not on its thread."""
+_CANCELLED = "Cancelled. Nothing was changed."
 
 
 class Document(QObject):
@@ -68,38 +74,55 @@ class Document(QObject):
     def apply(self, edit: Edit) -> bool:
         """Make an edit, and say whether it was kept. If it was not, the user has been told why."""
 
-        def make() -> Edit:
-            self.project.apply(edit)
+        def make(project: Project) -> Edit:
+            project.apply(edit)
             return edit
 
-        return bool(edit) and self._write(make, "{}")
+        large = len(edit.removed) + len(edit.added) > LARGE
+        return bool(edit) and self._write(make, "{}", "Saving" * large)
+
+    def change(self, build: Callable[[Project, Progress], Edit]) -> bool:
+        """As `apply`, for an edit that is built from the whole project. A refusal to build it is raised."""
+        try:
+            return self.apply(wait_for(self.path, "Reading the labels", build))
+        except Cancelled:
+            self.said.emit(_CANCELLED)
+            return False
 
     def undo(self) -> None:
-        self._write(self.project.undo, "Undid: {}", follow=True)
+        self._write(Project.undo, "Undid: {}", "Undoing", follow=True)
 
     def redo(self) -> None:
-        self._write(self.project.redo, "Redid: {}", follow=True)
+        self._write(Project.redo, "Redid: {}", "Redoing", follow=True)
 
-    def _write(self, make: Callable[[], Edit], message: str, follow: bool = False) -> bool:
+    def _write(self, make: Callable[[Project], Edit], message: str, doing: str, follow: bool = False) -> bool:
+        """`doing` names the wait, for a write that may be long. With `follow`, the edit's recording is opened."""
+
+        def write(project: Project, progress: Progress) -> tuple[int, Edit, int]:
+            with project.database.writing():
+                written = project.revision, make(project), project.revision
+                progress(1, doing)
+            return written
+
         try:
-            with self.project.database.writing():
-                current = self.project.revision == self.revision
-                edit = make()
-                revision = self.project.revision
+            before, edit, after = wait_for(self.path, doing, write) if doing else write(self.project, silent)
+        except Cancelled:
+            self.said.emit(_CANCELLED)
+            return False
         except KinegraphError as error:
             self.failed.emit(error)
             if isinstance(error, Conflict):
                 self.catch_up()
             return False
-        if not current:
+        if before != self.revision:
             self.catch_up()
         elif edit:
-            self.revision = revision
+            self.revision = after
             self._absorb(edit)
         if edit:
             places = {getattr(record, "recording", NOBODY) for record in (*edit.removed, *edit.added)}
             if follow and len(places) == 1 and places <= {recording.id for recording in self.recordings}:
-                self.open(places.pop())
+                self.open(*places)
             self.said.emit(message.format(edit.title))
         return True
 

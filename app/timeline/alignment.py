@@ -69,7 +69,7 @@ def install(window: Window) -> None:
     def show() -> None:
         if len(window.document.data.media) < 2:
             raise KinegraphError(
-                "This recording has only one file. Add another with File › Add files to this recording."
+                "This recording has only one file. Add another with File ▸ Add files to this recording."
             )
         Alignment(window).show()
 

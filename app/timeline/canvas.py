@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.widgets import tip
+from kinegraph.app.labels.labeller import Labeller
 from kinegraph.app.timeline import ruler
 from kinegraph.app.timeline.lane_row import SPACE, LaneRow
 from kinegraph.app.timeline.row import Row
@@ -189,7 +190,7 @@ class Canvas(QWidget):
         colours, place, scale = theme.colours(), self._place, self.scale
         painter.setClipRect(QRectF(GUTTER - 1, ruler.HEIGHT, scale.width + 2, self.height()))
         lanes = {row.key: row for row in self.lanes}
-        for segment in self._window.parts["labels.labeller"].pending():
+        for segment in self._window.part(Labeller).pending():
             if row := lanes.get(LaneKey.of(segment)):
                 row.paint_pending(painter, scale, segment)
         for segment in [] if self._preview else place.segments:

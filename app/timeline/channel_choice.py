@@ -12,7 +12,7 @@ from kinegraph.app.timeline.row import Row
 from kinegraph.app.window import Window
 from kinegraph.core.channels import Channels
 from kinegraph.core.envelope import Envelope, channel_groups
-from kinegraph.core.progress import Progress
+from kinegraph.core.progress import Progress, each
 
 
 class ChannelChoice(QObject):
@@ -80,8 +80,7 @@ class ChannelChoice(QObject):
 
         def build(progress: Progress) -> list[Row]:
             rows: list[Row] = []
-            for i, title in enumerate(chosen):
-                progress(i / len(chosen), "Plotting channels")
+            for title in each(chosen, progress, "Plotting channels"):
                 names = [channels.names[column] for column in groups[title]]
                 stem = title.partition(" (")[0]
                 short = [name.removeprefix(stem).strip(" _.") or name for name in names]

@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from kinegraph.app.frame import theme
-from kinegraph.app.timeline.row import Row, draw_text, fill
+from kinegraph.app.frame.painting import draw_text, fill
+from kinegraph.app.timeline.row import Row
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.core.envelope import Envelope
 from kinegraph.core.project.palette import COLOURS

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
+from kinegraph.app.frame.widgets import SLACK
 from kinegraph.app.timeline import ruler
 from kinegraph.app.timeline.canvas import Canvas
 from kinegraph.app.timeline.lane_row import REACH, LaneRow
@@ -17,8 +18,6 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import Segment
 
-SLACK = 4
-"""Pixels that a click may wander before it is a drag."""
 MENU = ("split", "merge", "details", "complete", "delete")
 Handler = Callable[[QMouseEvent], object]
 

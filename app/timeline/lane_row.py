@@ -5,9 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from kinegraph.app.frame import theme
+from kinegraph.app.frame.painting import draw_text, fill
 from kinegraph.app.frame.widgets import clock
 from kinegraph.app.state.document import Document
-from kinegraph.app.timeline.row import Row, draw_text, fill, visible
+from kinegraph.app.timeline.row import Row, visible
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.core.arrays import Array, runs
 from kinegraph.core.project.lane import LaneKey, covering, labels_at

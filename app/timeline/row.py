@@ -1,15 +1,13 @@
-"""A row of the timeline, and the painting that rows share."""
+"""A row of the timeline, and which of its spans are in view."""
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from kinegraph.app.frame import theme
+from kinegraph.app.frame.painting import draw_text
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.core.arrays import Array
-
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class Row:
@@ -36,14 +34,6 @@ class Row:
         return ""
 
 
-def draw_text(painter: QPainter, rect: QRectF, text: str, ink: str | QColor) -> None:
-    """One line, cut short to fit."""
-    painter.setPen(QColor(ink))
-    painter.drawText(
-        rect, LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
-    )
-
-
 def visible(spans: Array, scale: Scale) -> tuple[Array, Array, Array]:
     """The spans in view, at most one a pixel, with the pixels at which each starts and ends.
 
@@ -57,17 +47,3 @@ def visible(spans: Array, scale: Scale) -> tuple[Array, Array, Array]:
     spans, left = spans[last], left[last]
     right = np.rint(np.minimum(scale.x(spans["end"]), GUTTER + scale.width + 1))
     return spans, left, np.maximum(right - (right - left > 5), left + 1)
-
-
-def fill(
-    painter: QPainter, colour: QColor, left: Array, right: Array, top: float | Array, height: float | Array
-) -> None:
-    """Fill many rectangles at once."""
-    if len(left):
-        rectangles = PrimitiveArray(QRectF, 4)
-        rectangles.resize(len(left))
-        values = rectangles.ndarray()
-        values[:, 0], values[:, 1], values[:, 2], values[:, 3] = left, top, right - left, height
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawRects(*rectangles.drawargs())

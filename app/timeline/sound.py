@@ -9,6 +9,7 @@ import numpy as np
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.timeline.channel_row import ChannelRow
+from kinegraph.app.timeline.panel import Timeline
 from kinegraph.app.timeline.row import Row
 from kinegraph.app.window import Window
 from kinegraph.core.arrays import Array
@@ -64,7 +65,7 @@ class Speaker:
 
     def _take(self, loaded: tuple["Sound | None", list[Row]]) -> None:
         self._sound, self.rows = loaded
-        self._window.parts["timeline.panel"].canvas.rebuild()
+        self._window.part(Timeline).canvas.rebuild()
         self.follow()
 
     def _note_playhead(self) -> None:

@@ -9,14 +9,15 @@ from kinegraph.core.detection import boxes as rectangles
 from kinegraph.core.detection.detectors import Detector, detector
 from kinegraph.core.detection.linking import Path, link
 from kinegraph.core.detection.names import BUILT_IN, EVERY
-from kinegraph.core.editing.people import counted, keyframe, newcomers
+from kinegraph.core.editing.people import keyframe, newcomers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.media import open_pictures
-from kinegraph.core.progress import Progress, part, silent
+from kinegraph.core.progress import Progress, each, part, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, Box, Person, Record
 from kinegraph.core.project.store import Project
+from kinegraph.core.wording import counted
 
 _SAME = 0.35
 """The overlap above which a detection is of someone who has a box already."""
@@ -62,7 +63,7 @@ def find_people(
         if accept:
             added = [one._replace(source="accepted") if isinstance(one, Box) else one for one in added]
         count = sum(isinstance(record, Person) for record in added)
-        project.apply(Edit.of(f"Find {counted(count)}", added=added))
+        project.apply(Edit.of(f"Find {counted(count, 'person')}", added=added))
     return count
 
 
@@ -75,8 +76,7 @@ def _frames(data: RecordingData, span: tuple[float, float], every: float) -> Arr
 def _search(data: RecordingData, frames: Array, detect: Detector, progress: Progress) -> list[Array]:
     found = []
     with open_pictures(data) as pictures:
-        for done, frame in enumerate(frames.tolist()):
-            progress(done / len(frames), f"Finding people in {data.name}")
+        for frame in each(frames.tolist(), progress, f"Finding people in {data.name}"):
             picture = pictures.read(frame)
             boxes = rectangles.clipped(detect(picture), picture.shape[1], picture.shape[0])
             found.append(boxes[(boxes[:, 2:] >= 2).all(axis=1)])

@@ -4,14 +4,14 @@ from collections.abc import Container, Iterable
 
 import numpy as np
 
-from kinegraph.core.editing.draft import Draft
+from kinegraph.core.editing.draft import Draft, together
 from kinegraph.core.editing.segments import new_segment
-from kinegraph.core.progress import Progress, silent
+from kinegraph.core.progress import Progress, each, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import gaps
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import HAIR, NOBODY, Record
+from kinegraph.core.project.records import HAIR, NOBODY
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.project.store import Project
 
@@ -58,13 +58,10 @@ def accept_all(
     project: Project, confidence: float, recordings: Iterable[int] | None = None, progress: Progress = silent
 ) -> Edit:
     """One edit that accepts every prediction with at least some confidence, in some recordings or all."""
-    scheme, removed, added = project.scheme(), list[Record](), list[Record]()
-    chosen = list(project.results.predicted() if recordings is None else recordings)
-    present = {recording.id for recording in project.recordings()}
-    for done, recording in enumerate(one for one in chosen if one in present):
-        progress(done / len(chosen), "Accepting predictions")
-        data = project.load(recording)
-        edit = accept(scheme, data, project.results.prediction(scheme, data), confidence=confidence)
-        removed += edit.removed
-        added += edit.added
-    return Edit(f"Accept predictions of {confidence:.0%} or more", tuple(removed), tuple(added))
+    scheme, present, steps = project.scheme(), {recording.id for recording in project.recordings()}, []
+    chosen = [
+        one for one in (project.results.predicted() if recordings is None else recordings) if one in present
+    ]
+    for data in map(project.load, each(chosen, progress, "Accepting predictions")):
+        steps.append(accept(scheme, data, project.results.prediction(scheme, data), confidence=confidence))
+    return together(f"Accept predictions of {confidence:.0%} or more", steps)

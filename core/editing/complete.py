@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from kinegraph.core.editing.draft import Draft
+from kinegraph.core.editing.draft import Draft, together
 from kinegraph.core.editing.segments import new_segment
+from kinegraph.core.progress import Progress, each, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import Lane, LaneKey, gaps
 from kinegraph.core.project.palette import NONE, new_label
@@ -69,12 +70,14 @@ def lacking_none(scheme: Scheme, recordings: Sequence[RecordingData]) -> list[Ti
     return [tier for tier in scheme.tiers.values() if lacks(tier)]
 
 
-def complete_between(scheme: Scheme, recordings: Sequence[RecordingData], tier: int) -> Edit:
+def complete_between(
+    scheme: Scheme, recordings: Sequence[RecordingData], tier: int, progress: Progress = silent
+) -> Edit:
     """In every recording, mark a tier as complete from its first label to its last."""
-    edit = Edit(TITLE)
-    for data in recordings:
+    steps = []
+    for data in each(recordings, progress, "Filling the gaps"):
         for key, lane in data.lanes.items():
             if key.tier == tier:
-                step = complete(scheme, data, [key], lane.segments[0].start, lane.segments[-1].end)
-                edit, scheme, data = edit.then(step), scheme.after(step), data.after(step)
-    return edit
+                steps.append(complete(scheme, data, [key], lane.segments[0].start, lane.segments[-1].end))
+                scheme = scheme.after(steps[-1])
+    return together(TITLE, steps)

@@ -1,12 +1,21 @@
 """An edit to one recording, built up step by step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import LaneKey, gaps
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY, Record, Segment, new_id
 from kinegraph.core.project.scheme import Scheme
+
+
+def together(title: str, edits: Sequence[Edit]) -> Edit:
+    """One step made of edits that touch different records, such as one for each recording."""
+    return Edit(
+        title,
+        tuple(record for edit in edits for record in edit.removed),
+        tuple(record for edit in edits for record in edit.added),
+    )
 
 
 class Draft:

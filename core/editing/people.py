@@ -10,6 +10,7 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Box, Person, Record, Tier, new_id
 from kinegraph.core.project.scheme import DIRECTIONS, FACING, Scheme
+from kinegraph.core.wording import counted
 
 Rect = tuple[float, float, float, float]
 """x, y, width and height, in pixels from the top left."""
@@ -26,11 +27,7 @@ def named(data: RecordingData, people: Collection[int]) -> str:
     names = [data.people[person].name or "the wearer" for person in people]
     if len(names) == 1:
         return f"person {names[0]}" if names[0].isdecimal() else names[0]
-    return " and ".join(names) if len(names) == 2 else counted(len(names))
-
-
-def counted(people: int) -> str:
-    return "1 person" if people == 1 else f"{people:,} people"
+    return " and ".join(names) if len(names) == 2 else counted(len(names), "person")
 
 
 def keyframe(data: RecordingData, person: int, time: float, until: float, rect: Iterable[float]) -> Box:

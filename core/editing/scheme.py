@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from kinegraph.core.editing.draft import Draft
+from kinegraph.core.editing.draft import Draft, together
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.progress import Progress, each, part, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import LaneKey, labels_at
 from kinegraph.core.project.palette import KEYS, new_label
@@ -14,6 +15,9 @@ from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Label, Record, Rule, Segment, Tier, new_id
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.project.store import Project
+from kinegraph.core.wording import counted
+
+_CHECKING = "Checking the labels"
 
 
 def add_tier(scheme: Scheme, name: str, owner: Literal["person", "scene"] = "person") -> Edit:
@@ -63,22 +67,25 @@ def set_given(tier: Tier, given: bool) -> Edit:
     return Edit.of(f"Change whether {tier.name} is given", [tier], [tier._replace(given=given)])
 
 
-def set_owner(project: Project, tier: Tier, owner: Literal["person", "scene"]) -> Edit:
+def set_owner(
+    project: Project, tier: Tier, owner: Literal["person", "scene"], progress: Progress = silent
+) -> Edit:
     """Hand a tier to the scene or to each person. Its segments follow where only one person can be meant."""
     scheme = project.scheme()
     if tier.parent or any(
         t.parent and scheme.labels[t.parent].tier == tier.id for t in scheme.tiers.values()
     ):
         raise KinegraphError(
-            f"{tier.name} has a parent or child tier, and they must belong to the same owner."
+            f"{tier.name} has a parent or child tier, and they must belong to the same owner. Part them first."
         )
     segments = project.records(Segment, tier=tier.id)
     owners = {}
-    for recording in {segment.recording for segment in segments}:
+    for recording in each({segment.recording for segment in segments}, progress, _CHECKING):
         data = project.load(recording)
         if len(data.people) != 1:
             raise KinegraphError(
-                f"{data.name} has labels on {tier.name}, and not just one person to tie them to."
+                f"{data.name} has labels on {tier.name}, and not just one person to tie them to. "
+                "Delete those labels first, or add a new tier."
             )
         owners[recording] = NOBODY if owner == "scene" else next(iter(data.people))
     moved = [segment._replace(person=owners[segment.recording]) for segment in segments]
@@ -96,40 +103,43 @@ def possible_parents(scheme: Scheme, tier: Tier) -> list[Label]:
     ]
 
 
-def set_parent(project: Project, tier: Tier, parent: int) -> Edit:
+def set_parent(project: Project, tier: Tier, parent: int, progress: Progress = silent) -> Edit:
     """Make a tier the child of a label, which is then set wherever the tier is labelled."""
     if parent and parent not in [label.id for label in possible_parents(project.scheme(), tier)]:
         raise KinegraphError(f"{tier.name} cannot be a child of that label.")
-    edit = _checked(
-        project, Edit.of(f"Change the parent of {tier.name}", [tier], [tier._replace(parent=parent)])
-    )
-    scheme = project.scheme().after(edit)
-    for data in project.load_all():
+    edit = Edit.of(f"Change the parent of {tier.name}", [tier], [tier._replace(parent=parent)])
+    _check(project, edit, part(progress, 0, 0.3))
+    scheme, steps = project.scheme().after(edit), [edit]
+    for data in each(project.load_all(), part(progress, 0.3, 1), "Setting the parent label"):
         draft = Draft(scheme, data)
         for segment in data.segments:
             if segment.tier == tier.id and segment.end > segment.start:
                 draft.settle(segment)
-        edit = edit.then(draft.edit(""))
-    return edit
+        steps.append(draft.edit(""))
+    return together(edit.title, steps)
 
 
-def add_rule(project: Project, one: int, other: int) -> Edit:
+def add_rule(project: Project, one: int, other: int, progress: Progress = silent) -> Edit:
     scheme = project.scheme()
     if scheme.conflict(one, other):
         raise KinegraphError(f"{scheme.title(one)} and {scheme.title(other)} already exclude each other.")
     if {one, other} & {up.id for label in (one, other) for up in scheme.implied(label)[:-1]} or one == other:
         raise KinegraphError("A label cannot be forbidden with itself or with its own parent.")
-    return _checked(project, Edit.of("Add a rule", added=[Rule(new_id(), one, other)]))
+    _check(project, edit := Edit.of("Add a rule", added=[Rule(new_id(), one, other)]), progress)
+    return edit
 
 
-def merge_labels(project: Project, label: Label, into: Label) -> Edit:
+def merge_labels(project: Project, label: Label, into: Label, progress: Progress = silent) -> Edit:
     """Relabel every use of one label as another of its tier, and remove it."""
     if label.tier != into.tier or label.id == into.id:
         raise KinegraphError("A label can be merged only into another of its tier.")
     going = _uses(project, [label])
     coming: list[Record] = [r._replace(label=into.id) for r in going if isinstance(r, Segment)]
     coming += [r._replace(parent=into.id) for r in going if isinstance(r, Tier)]
-    return _checked(project, Edit.of(f"Merge {label.name} into {into.name}", [label, *going], coming))
+    _check(
+        project, edit := Edit.of(f"Merge {label.name} into {into.name}", [label, *going], coming), progress
+    )
+    return edit
 
 
 def delete(project: Project, record: Tier | Label) -> Edit:
@@ -138,7 +148,7 @@ def delete(project: Project, record: Tier | Label) -> Edit:
     going = _uses(project, labels)
     freed = [use._replace(parent=NOBODY) for use in going if isinstance(use, Tier)]
     count = sum(isinstance(use, Segment) for use in going)
-    title = f"Delete {record.name}" + (f" and its {count} segment{'s' * (count > 1)}" if count else "")
+    title = f"Delete {record.name}" + (f" and its {counted(count, 'segment')}" if count else "")
     return Edit.of(title, [record, *labels, *going], freed)
 
 
@@ -164,17 +174,17 @@ def _free(name: str, taken: list[str]) -> str:
     return name
 
 
-def _checked(project: Project, edit: Edit) -> Edit:
-    """The edit, unless the user's labels would break the scheme that it makes."""
-    scheme = project.scheme().after(edit)
-    for data in project.load_all():
-        if found := _breach(scheme, data.after(edit)):
+def _check(project: Project, edit: Edit, progress: Progress) -> None:
+    """Refuse an edit if the user's labels would break the scheme that it makes. It may relabel segments."""
+    scheme, relabelled = project.scheme().after(edit), {s.id: s for s in edit.applied(Segment, [])}
+    for data in each(project.load_all(), progress, _CHECKING):
+        old = [segment for segment in data.segments if segment.id in relabelled]
+        if found := _breach(scheme, data.after(Edit.of("", old, [relabelled[s.id] for s in old]))):
             one, other, time = found
             raise KinegraphError(
                 f"{data.name} has {scheme.title(one)} with {scheme.title(other)} at {time:g} s, which this would "
                 "forbid. Change that label first."
             )
-    return edit
 
 
 def _breach(scheme: Scheme, data: RecordingData) -> tuple[int, int, float] | None:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kinegraph.core.progress import Progress, silent
+from kinegraph.core.progress import Progress, each, silent
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY
@@ -38,14 +38,14 @@ def photos(project: Project, wanted: Filter = Filter(), progress: Progress = sil
         return every - labelled
     scheme, found = project.scheme(), set()
     candidates = every & (labelled if wanted.kind == "disagreement" else project.results.predicted().keys())
-    for done, one in enumerate(candidates):
-        progress(done / len(candidates), "Filtering photos")
+    for one in each(candidates, progress, "Filtering photos"):
         data = project.load(one)
         if wanted.kind == "disagreement":
             meets = _disputed(project, scheme, data)
         else:
             meets = wanted.label in project.results.prediction(scheme, data).segments["label"]
-        found |= {one} if meets else set()
+        if meets:
+            found.add(one)
     return found
 
 

@@ -4,6 +4,7 @@ from _studio import ROOT, picture, sample, save
 from PIL import Image, ImageOps
 
 from kinegraph.app.frame import settings
+from kinegraph.app.stage.skeleton import SkeletonView
 from kinegraph.app.welcome import PICTURE
 from kinegraph.core.formats.media import open_pictures
 
@@ -24,7 +25,7 @@ street.close()
 
 daily = sample("daily_actions")
 daily.place.seek(6)
-view = daily.window.parts["stage.skeleton"]
+view = daily.window.part(SkeletonView)
 view.setParent(None)
 view.resize(PICTURE * 2)
 card(picture(view), "daily_actions")

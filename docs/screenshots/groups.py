@@ -5,7 +5,7 @@ from driver import click, shown
 from scenes import Stage
 
 from kinegraph.app.frame import settings
-from kinegraph.app.scene.heat_maps import Learned
+from kinegraph.app.report.heat_maps import Learned
 
 settings.put("told/vision", True)
 user = sample("street")

@@ -2,6 +2,8 @@
 
 from _studio import sample, save
 
+from kinegraph.app.report.opening import Opener
+
 daily = sample("daily_actions")
 daily.train()
 daily.press("Review next")
@@ -11,7 +13,7 @@ for _ in range(3):
     daily.keys("Return")
     daily.settle()
 daily.train()
-report = daily.window.parts["report.opening"].open("Behaviour")
+report = daily.window.part(Opener).open("Behaviour")
 report.behaviour.predicted.setChecked(True)
 daily.settle()
 save(report, "report-behaviour")
@@ -21,7 +23,7 @@ save(report, "report-versions")
 daily.close()
 
 street = sample("street")
-report = street.window.parts["report.opening"].open("Scores")
+report = street.window.part(Opener).open("Scores")
 street.settle()
 save(report, "report-scores")
 street.close()

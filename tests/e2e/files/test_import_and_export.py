@@ -7,6 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QCheckBox
 from studies import imported, write_segments, write_sensor
 
+from kinegraph.app.files.importing import Importer
 from kinegraph.app.frame.dialogs import Form
 
 
@@ -22,7 +23,7 @@ def drop(driver, *paths):
 def test_drop_files_on_an_empty_project_and_undo_it_in_one_step(open_window, tmp_path):
     driver = open_window(imported(tmp_path / "new.kinegraph"))
     drop(driver, write_sensor(tmp_path / "a.csv"), write_sensor(tmp_path / "b.csv", seed=1))
-    assert "10 rows a second" in driver.window.parts["files.importing"].form.outcome.text()
+    assert "10 rows a second" in driver.window.part(Importer).form.outcome.text()
     fill_form(driver.window)
     driver.settle()
     assert [one.name for one in driver.document.recordings] == ["a", "b"]
@@ -34,7 +35,7 @@ def test_drop_files_on_an_empty_project_and_undo_it_in_one_step(open_window, tmp
 
 def test_correct_the_time_column_in_the_preview(blank, tmp_path):
     drop(blank, write_segments(tmp_path / "odd.csv", [(i % 7, 20 * i) for i in range(500)], "force,k"))
-    form = blank.window.parts["files.importing"].form
+    form = blank.window.part(Importer).form
     assert "no clock" in form.outcome.text()
     choose(form.column, "k")
     choose(form.unit, "ms")

@@ -7,7 +7,9 @@ from PySide6.QtCore import QTimer
 from studies import study, true_postures
 
 from kinegraph.app import log
+from kinegraph.app.files.upkeep import Upkeep
 from kinegraph.app.launch import Shell
+from kinegraph.app.training.trainer import Trainer
 from kinegraph.core.project import backups
 from kinegraph.core.project.records import Segment
 from kinegraph.core.project.store import Project
@@ -36,7 +38,7 @@ def test_a_sample_is_one_click_away_and_train_is_the_second(shell, card, title):
     press_button(window, "Train")
     wait_until(lambda: not window.jobs.running, 600)
     assert len(window.document.prediction.segments) > 10
-    assert "Held out" in window.parts["training"].score.text()
+    assert "Held out" in window.part(Trainer).score.text()
 
 
 def test_make_a_project_close_it_and_find_it_among_the_recent(shell, tmp_path):
@@ -55,7 +57,7 @@ def test_a_damaged_project_offers_its_latest_backup(shell, tmp_path):
     path = study(tmp_path, true_postures("one"))
     shell.open(path)
     window = shell.windows[0]
-    window.parts["files.upkeep"].timer.start(0)
+    window.part(Upkeep).timer.start(0)
     wait_until(lambda: backups.backups(path) and not window.jobs.running)
     window.close()
     path.write_bytes(path.read_bytes()[:5000])

@@ -4,13 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from synthetic import lanes, street
 
+from kinegraph.app.labels.table import SegmentTable
+from kinegraph.app.review.panel import ReviewPanel
+from kinegraph.app.training.trainer import Trainer
+
 
 def reviewed(app, *keys):
     """Press keys, and give the item that is then shown."""
     app.keys(*keys)
     wait_until(lambda: True)
     app.settle()
-    return app.window.parts["review.panel"].reviewer.item
+    return app.window.part(ReviewPanel).reviewer.item
 
 
 def own(app):
@@ -50,7 +54,7 @@ def test_skips_outlast_the_window_and_can_be_brought_back(trained, open_window):
 def test_a_disputed_label_can_be_given_up(trained):
     item = reviewed(trained, "Ctrl+Shift+R")
     assert trained.document.data.name == "three"
-    assert "You said standing" in trained.window.parts["review.panel"].what.text()
+    assert "You said standing" in trained.window.part(ReviewPanel).what.text()
     assert (item.start, item.end) == pytest.approx((30, 40), abs=1)
     assert reviewed(trained, "Return") != item
     trained.open("three")
@@ -69,7 +73,7 @@ def test_a_disputed_label_can_be_kept(trained):
 
 def test_the_queue_works_before_any_training(blank):
     item = reviewed(blank, "Ctrl+R")
-    assert "Label what you see" in blank.window.parts["review.panel"].what.text()
+    assert "Label what you see" in blank.window.part(ReviewPanel).what.text()
     assert reviewed(blank, "1") == item
     assert reviewed(blank, "Return") not in (item, None)
 
@@ -81,7 +85,7 @@ def test_removing_the_items_recording_lets_it_go(trained):
     trained.document.apply(remove([trained.document.data]))
     assert reviewed(trained) is None
     assert reviewed(trained, "Ctrl+R") is None
-    assert "Nothing is left" in trained.window.parts["review.panel"].how.text()
+    assert "Nothing is left" in trained.window.part(ReviewPanel).how.text()
 
 
 def test_a_frame_of_people_is_accepted_for_all_in_view(open_window, tmp_path):
@@ -113,7 +117,7 @@ def test_accept_a_segment_a_range_and_all_above_a_confidence(trained):
 
 def test_hidden_predictions_are_neither_told_nor_accepted(trained):
     reviewed(trained, "Ctrl+B", "Ctrl+R")
-    panel = trained.window.parts["review.panel"]
+    panel = trained.window.part(ReviewPanel)
     assert "sure" not in panel.where.text()
     assert "posture" not in panel.what.text()
     trained.keys("Return")
@@ -123,7 +127,7 @@ def test_hidden_predictions_are_neither_told_nor_accepted(trained):
 
 def test_return_in_a_text_field_accepts_nothing(trained):
     reviewed(trained, "Ctrl+R")
-    table = trained.window.parts["labels.table"]
+    table = trained.window.part(SegmentTable)
     trained.window.tabs.setCurrentWidget(table)
     click(table.search)
     QTest.keyClick(table.search, Qt.Key.Key_Return)
@@ -133,11 +137,11 @@ def test_return_in_a_text_field_accepts_nothing(trained):
 def test_labelling_during_live_training_loses_nothing(trained):
     reviewed(trained, "Ctrl+R")
     trained.keys("Ctrl+Shift+T", "Ctrl+T")
-    assert trained.window.parts["training"].job
+    assert trained.window.part(Trainer).job
     trained.keys("3")
     before, results = own(trained), trained.document.project.results
     wait_until(lambda: results.current()["motion"].revision == trained.document.revision)
     trained.settle()
     assert own(trained) == before
     assert [row[0] for row in before] == ["posture:lying"]
-    assert "out of date" not in trained.window.parts["training"].score.text()
+    assert "out of date" not in trained.window.part(Trainer).score.text()

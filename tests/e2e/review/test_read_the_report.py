@@ -5,14 +5,15 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 from studies import study, true_postures, write_segments
 
+from kinegraph.app.report.opening import Opener
 from kinegraph.app.report.plots import MatrixPlot
 from kinegraph.core.report.charts import Bars, Curves
 
 
 def page(app, name):
-    if not (report := app.window.parts["report.opening"].report):
+    if not (report := app.window.part(Opener).report):
         app.command("versions")
-        report = app.window.parts["report.opening"].report
+        report = app.window.part(Opener).report
     bar = report.tabs.tabBar()
     click(bar, bar.tabRect(list(report.pages).index(name)).center())
     app.settle()
@@ -105,4 +106,4 @@ def test_compare_versions_go_back_and_use_one_elsewhere(trained, tmp_path, open_
     other.settle()
     said = {other.document.scheme.title(label) for label in other.document.prediction.segments["label"]}
     assert said == {"posture:standing", "posture:sitting"}
-    assert "does not know posture:kneeling" in other.window.parts["report.opening"].report.notices.texts[0]
+    assert "does not know posture:kneeling" in other.window.part(Opener).report.notices.texts[0]

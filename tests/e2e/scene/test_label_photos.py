@@ -8,6 +8,7 @@ from pytest import approx
 from scenes import SCHEME, Stage, cast, painted
 from studies import imported
 
+from kinegraph.app.photos.grid import GridSwitch
 from kinegraph.core.features import appearance
 from kinegraph.core.formats.exporting import export
 from kinegraph.core.project.store import Project
@@ -48,7 +49,7 @@ def photos(open_window, album, tmp_path):
 
 
 def grid_of(stage):
-    return stage.user.window.parts["scene.photo_grid"].grid
+    return stage.user.window.part(GridSwitch).grid
 
 
 def filtered(stage, title=None):

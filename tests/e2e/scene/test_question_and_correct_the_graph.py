@@ -5,8 +5,8 @@ from pytest import approx
 from scenes import Stage, write_scenes
 from studies import imported, study, true_postures
 
+from kinegraph.app.report.heat_maps import Learned
 from kinegraph.app.scene.group_row import GroupRow
-from kinegraph.app.scene.heat_maps import Learned
 from kinegraph.core.training.groups.inspection import WORDS
 
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox
 from studies import imported, study, true_postures, write_segments
 
 from kinegraph.app.frame.dialogs import Form
+from kinegraph.app.labels.table import SegmentTable
 
 THREE = [("standing", 0, 10), ("sitting", 10, 20), ("standing", 20, 30)]
 
@@ -66,7 +67,7 @@ def test_write_a_note_and_find_it_from_another_recording(labelled):
     assert labelled.place.segments[0].note == "<b>Slouching</b>"
     labelled.focus()
     labelled.keys("PgDown", "Ctrl+F")
-    table = labelled.window.parts["labels.table"]
+    table = labelled.window.part(SegmentTable)
     choose(table.scope, "All recordings")
     assert table.rows.rowCount() == 3
     type_into(table.search, "slouch")

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QMenu
 from studies import study
 
+from kinegraph.app.labels.palette import Palette
 from kinegraph.app.labels.scheme_editor import SchemeEditor
 
 
@@ -40,11 +41,11 @@ def test_add_the_first_tier_and_label_with_it(open_window, tmp_path):
 @pytest.mark.parametrize("index", range(4))
 def test_use_a_starter_scheme(open_window, tmp_path, index):
     driver = open_window(study(tmp_path, scheme=""))
-    menu = driver.window.parts["labels.palette"].findChild(QMenu)
+    menu = driver.window.part(Palette).findChild(QMenu)
     menu.show()
     click(menu, menu.actionGeometry(menu.actions()[index]).center())
     driver.settle()
-    keys = [chip.label.key for chip in driver.window.parts["labels.palette"].chips]
+    keys = [chip.label.key for chip in driver.window.part(Palette).chips]
     assert len(set(keys)) == len(keys) > 5
 
 

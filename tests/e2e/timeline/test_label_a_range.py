@@ -1,6 +1,8 @@
 from driver import click, drag
 from PySide6.QtCore import QPoint, Qt
 
+from kinegraph.app.labels.palette import Palette
+from kinegraph.app.labels.table import SegmentTable
 from kinegraph.core.project.records import Segment
 from kinegraph.core.project.store import Project
 
@@ -18,7 +20,7 @@ def test_drag_a_range_and_press_a_key(blank):
 def test_drag_backwards_over_the_channels_and_click_a_label(blank):
     y = blank.canvas.rows[0].top + 10
     drag(blank.canvas, QPoint(round(blank.scale.x(20.0)), y), QPoint(round(blank.scale.x(10.0)), y))
-    click(next(chip for chip in blank.window.parts["labels.palette"].chips if chip.label.name == "waving"))
+    click(next(chip for chip in blank.window.part(Palette).chips if chip.label.name == "waving"))
     assert blank.segments("arms") == [("waving", 10, 20)]
 
 
@@ -93,6 +95,6 @@ def test_mark_a_range_as_complete(blank):
 def test_typing_in_a_search_field_labels_nothing(blank):
     blank.drag_lane("posture", 10, 20)
     blank.keys("Ctrl+F", "1", "Space")
-    assert blank.window.parts["labels.table"].search.text() == "1 "
+    assert blank.window.part(SegmentTable).search.text() == "1 "
     assert not blank.document.data.segments
     assert not blank.window.playback.playing

@@ -11,7 +11,8 @@ from studies import imported, study, true_postures, write_segments, write_sensor
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.dialogs import Form
-from kinegraph.app.shortcuts import ShortcutSheet
+from kinegraph.app.menus.help import ShortcutSheet
+from kinegraph.app.stage.skeleton import SkeletonView
 from kinegraph.app.timeline.lane_row import OWN
 
 
@@ -94,7 +95,7 @@ def test_orbit_a_skeleton_whose_bones_are_inferred(open_window, tmp_path):
         tmp_path / "body.csv", rows, ",".join(["time", *(f"{j}_{a}" for j in rest for a in "xyz")])
     )
     driver = open_window(imported(tmp_path / "body.kinegraph", table))
-    view = driver.window.parts["stage.skeleton"]
+    view = driver.window.part(SkeletonView)
     ((channels, body),) = view.bodies.values()
     joints = list(channels.joints)
     assert {frozenset(joints[j] for j in bone) for bone in body.bones} >= {

@@ -9,6 +9,7 @@ from studies import study
 
 from kinegraph.app import log
 from kinegraph.app.labels.scheme_editor import SchemeEditor
+from kinegraph.app.training.trainer import Trainer
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.store import Project
 from kinegraph.core.training import runs
@@ -34,7 +35,7 @@ def test_the_whole_job_open_label_train_undo_reopen(blank, open_window):
     assert predicted(blank, "posture", [5, 15]) == ["standing", "sitting"]
     assert not blank.segments("posture")
     blank.keys("Ctrl+Z")
-    assert "out of date" in blank.window.parts["training"].score.text()
+    assert "out of date" in blank.window.part(Trainer).score.text()
     path = blank.document.path
     blank.close()
 
@@ -91,7 +92,7 @@ def slow(labelled, monkeypatch):
 
     monkeypatch.setattr(motion, "fit", held_up)
     labelled.press("Train")
-    wait_until(lambda: reached.is_set() and labelled.window.parts["training"].activity.isVisible())
+    wait_until(lambda: reached.is_set() and labelled.window.part(Trainer).activity.isVisible())
     return labelled
 
 
@@ -102,8 +103,8 @@ def test_labelling_goes_on_during_training(slow):
     slow.settle()
     assert slow.segments("posture")[-1] == ("sitting", 32, 38)
     assert len(slow.document.project.results.versions()) == 2
-    assert "out of date" in slow.window.parts["training"].score.text()
-    assert not slow.window.parts["training"].activity.isVisible()
+    assert "out of date" in slow.window.part(Trainer).score.text()
+    assert not slow.window.part(Trainer).activity.isVisible()
 
 
 def test_cancel_keeps_the_previous_model(slow):

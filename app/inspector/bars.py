@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QRes
 from PySide6.QtWidgets import QWidget
 
 from kinegraph.app.frame import theme
-from kinegraph.app.timeline.row import LEFT
+from kinegraph.app.frame.painting import LEFT
 
 
 class Bar(NamedTuple):

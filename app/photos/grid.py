@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QComboBox, QListView, QWidget
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import Panel, column, hint, label, row
-from kinegraph.app.scene.thumbnails import CellPainter, Thumbnails
+from kinegraph.app.photos.thumbnails import CellPainter, Thumbnails
+from kinegraph.app.timeline.panel import Timeline
 from kinegraph.app.window import Window
 from kinegraph.core.scene.photos import Filter, is_photo, photos
+from kinegraph.core.wording import counted
 
 
 class PhotoGrid(Panel):
@@ -99,7 +101,7 @@ class PhotoGrid(Panel):
     def _show(self, found: set[int]) -> None:
         top = self.view.verticalScrollBar().value()
         self.thumbnails.show_only([one for one in self._document.recordings if one.id in found])
-        self.count.setText(f"{len(found):,} photo{'s' * (len(found) != 1)}")
+        self.count.setText(counted(len(found), "photo"))
         self.view.setVisible(bool(found))
         self._empty.setVisible(not found)
         self.view.verticalScrollBar().setValue(top)
@@ -130,7 +132,7 @@ class GridSwitch:
     def __init__(self, window: Window) -> None:
         self._window = window
         self.grid: PhotoGrid | None = None
-        self._timeline: QWidget = window.parts["timeline.panel"]
+        self._timeline: QWidget = window.part(Timeline)
         window.commands.add(
             (Command("grid", "Show photos as a grid", "View", checkable=True), lambda _: self._arrange())
         )

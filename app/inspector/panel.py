@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QScrollArea, QSlider
 
 from kinegraph.app.frame import settings, theme
 from kinegraph.app.frame.widgets import Panel, button, column, hint, label, row, tip
-from kinegraph.app.scene.bars import Bar, Bars
-from kinegraph.app.scene.views import views_of
+from kinegraph.app.inspector.bars import Bar, Bars
+from kinegraph.app.scene.views import Views
+from kinegraph.app.training.trainer import Trainer
 from kinegraph.app.window import Window
 from kinegraph.core.editing.people import named
 from kinegraph.core.errors import how_to_install
 from kinegraph.core.scene.graph import Pair
+from kinegraph.core.wording import counted
 
 if TYPE_CHECKING:
     from kinegraph.core.training.groups.inspection import Explanation, Option, Proof
@@ -24,7 +26,7 @@ MOST_EDGES = 8
 class InspectorPanel(Panel):
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self._window, self._document, self._scene = window, window.document, views_of(window).scene
+        self._window, self._document, self._scene = window, window.document, window.part(Views).scene
         self._inference = self._scene.inference
         self._proved: tuple[Explanation, str] | None = None
         self.advice = hint()
@@ -96,7 +98,7 @@ class InspectorPanel(Panel):
             degree = inference.inspector.degree if inference.degree is None else inference.degree
             with QSignalBlocker(self.degree):
                 self.degree.setValue(degree)
-            self._limit.setText(f"Up to {degree} edge{'s' * (degree != 1)}" if degree else "No edges")
+            self._limit.setText(f"Up to {counted(degree, 'edge')}" if degree else "No edges")
 
     def _advice(self) -> str:
         inference = self._inference
@@ -213,7 +215,5 @@ def install(window: Window) -> InspectorPanel:
                 tabs.setCurrentWidget(panel)
 
     window.document.data_changed.connect(arrange)
-    window.parts["training"].trained.connect(
-        lambda: _mention_vision(window), Qt.ConnectionType.QueuedConnection
-    )
+    window.part(Trainer).trained.connect(lambda: _mention_vision(window), Qt.ConnectionType.QueuedConnection)
     return panel

@@ -12,6 +12,7 @@ from kinegraph.app.files.exporting import ask_picture
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import button, column, label, row
+from kinegraph.app.training.trainer import Trainer
 from kinegraph.app.window import Window
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.store import Project
@@ -100,7 +101,7 @@ class Learned(QDialog):
         self.setLayout(column(head, self.legend, scroll, margin=12, spacing=8))
         self.setWindowTitle("What the model learned")
         self.resize(760, 500)
-        window.parts["training"].trained.connect(self.read)
+        window.part(Trainer).trained.connect(self.read)
         window.document.scheme_changed.connect(self.read)
         self.show()
 

@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.jobs import Job
-from kinegraph.app.frame.widgets import tip
-from kinegraph.app.recordings.listing import Index
+from kinegraph.app.frame.painting import draw_text, sized
+from kinegraph.app.frame.widgets import Index, tip
 from kinegraph.app.scene.decoder import as_image
 from kinegraph.app.scene.drawing import figure_colour
-from kinegraph.app.scene.tags import sized
-from kinegraph.app.timeline.row import draw_text
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress

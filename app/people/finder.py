@@ -16,6 +16,7 @@ from kinegraph.core.errors import KinegraphError, how_to_install
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.records import HAIR
 from kinegraph.core.project.store import Project
+from kinegraph.core.wording import counted
 
 if TYPE_CHECKING:
     from kinegraph.core.detection.following import Followed
@@ -70,7 +71,7 @@ class Finder:
 
         def done(outcome: tuple[int, list[KinegraphError]]) -> None:
             self._document.catch_up()
-            found = f"Found {people.counted(outcome[0])}" if outcome[0] else "Found no one new"
+            found = f"Found {counted(outcome[0], 'person')}" if outcome[0] else "Found no one new"
             self._window.report(found, [str(error) for error in outcome[1]])
 
         self._window.jobs.on_project("Finding people", work, done)
@@ -79,12 +80,11 @@ class Finder:
         """Tell of suggestions when they come into view, and keep the count right while that is shown."""
         data, notices = self._document.data, self._window.notices
         before, self._waiting = self._waiting, (data.id, count := len(people.suggested(data)))
-        shown = any("suggested, in dashed boxes" in text for text in notices.texts)
         if not count:
             notices.dismiss("suggestions")
-        elif shown or before[0] != data.id or count > before[1]:
+        elif notices.showing("suggestions") or before[0] != data.id or count > before[1]:
             accept, delete = (self._window.commands.keys(name) for name in ("accept", "delete"))
-            text = f"{people.counted(count)} suggested, in dashed boxes. "
+            text = f"{counted(count, 'person')} suggested, in dashed boxes. "
             text += f"Select some, then {accept} accepts and {delete} drops them."
             notices.tell(text, ("Accept all", lambda: self.accept(everyone=True)), "suggestions")
 

@@ -6,16 +6,17 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy
 
-from kinegraph.app import kernels
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.widgets import Panel, label, row, tip, tool
+from kinegraph.app.training import kernels
 from kinegraph.app.window import Window
 from kinegraph.core.editing import complete
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress, part
+from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import Tier
 from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
@@ -116,8 +117,10 @@ class Trainer(QObject):
             )
 
     def _complete(self, tier: Tier) -> None:
-        document = self._document
-        if document.apply(complete.complete_between(document.scheme, document.project.load_all(), tier.id)):
+        def build(project: Project, progress: Progress) -> Edit:
+            return complete.complete_between(project.scheme(), project.load_all(), tier.id, progress)
+
+        if self._document.change(build):
             self.train()
 
     def _ended(self, job: Job) -> None:

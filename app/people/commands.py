@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
-from kinegraph.app.scene.views import views_of
+from kinegraph.app.scene.views import Views
 from kinegraph.app.window import Window
 from kinegraph.core.editing import people, tracks
 from kinegraph.core.errors import KinegraphError
@@ -18,7 +18,7 @@ from kinegraph.core.project.scheme import DIRECTIONS
 class PeopleCommands:
     def __init__(self, window: Window) -> None:
         self._window, self._document, self._place = window, window.document, window.place
-        self._scene, *self._views = views_of(window)
+        self._scene, *self._views = window.part(Views)
 
     def _selected(self, count: int = 1) -> list[int]:
         """Exactly `count` people who have boxes."""

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from kinegraph.app.frame.commands import Command
+from kinegraph.app.timeline.panel import Timeline
 from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import HAIR
@@ -57,7 +58,7 @@ class Navigation:
         self._anchor = anchor
 
     def change_lane(self, by: int) -> None:
-        keys = [row.key for row in self._window.parts["timeline.panel"].canvas.lanes]
+        keys = [row.key for row in self._window.part(Timeline).canvas.lanes]
         if keys:
             index = keys.index(self._place.lane) + by if self._place.lane in keys else 0
             key = keys[min(max(index, 0), len(keys) - 1)]

@@ -1,0 +1,1 @@
+"""The Inspector tab: why the group model says what it says."""

@@ -1,0 +1,1 @@
+"""The People menu: finding, following and mending tracks."""

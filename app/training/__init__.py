@@ -1,0 +1,1 @@
+"""The Train button, its score, and getting the models ready."""
