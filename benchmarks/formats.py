@@ -20,8 +20,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from kinegraph.core.bulk import collector_paused
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats.importing import collector_paused, plan_import
+from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.parsing import recognise
 from kinegraph.core.formats.registry import FORMATS

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from kinegraph.core.bulk import collector_paused
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.motion.joints import distinct
@@ -26,6 +27,7 @@ _UNSAFE = re.compile(
 )
 
 
+@collector_paused()
 def export(
     project: Project,
     out: Path,
@@ -42,7 +44,7 @@ def export(
     refuse_precious(project, [out])
     with project.database.reading():
         scheme = project.scheme()
-        chosen = [data for data in project.load_all() if recordings is None or data.id in recordings]
+        chosen = [data for data in project.load_all(progress) if recordings is None or data.id in recordings]
         have = project.results.predicted()
     entry = named(format, WRITERS) if format else _usual(out, chosen)
 

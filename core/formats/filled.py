@@ -1,12 +1,13 @@
 """The user's labels where there are any, and the model's everywhere else."""
 
 from collections import defaultdict
+from operator import attrgetter
 from typing import NamedTuple
 
 from kinegraph.core.project.lane import Lane, gaps
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import Segment
+from kinegraph.core.project.records import HAIR, Segment
 
 
 class Filled(NamedTuple):
@@ -31,12 +32,16 @@ def filled(data: RecordingData, prediction: Prediction | None, one_rater: bool =
             for lane in above[segment.person, segment.tier]
             for s in lane.overlapping(start, end)
         ]
+        if not taken and end > start + HAIR:
+            return [Filled(segment, confidence)]
         return [Filled(segment._replace(start=a, end=b), confidence) for a, b in gaps(taken, start, end)]
 
     for key, lane in sorted(data.lanes.items(), key=lambda item: item[0].rater):
-        for segment in lane.segments:
-            found += uncovered(segment, None) if one_rater else [Filled(segment, None)]
+        if one_rater and above[key.person, key.tier]:
+            found += [piece for segment in lane.segments for piece in uncovered(segment, None)]
+        else:
+            found += [Filled(segment, None) for segment in lane.segments]
         above[key.person, key.tier].append(lane)
     for person, tier, label, start, end, confidence in prediction.segments.tolist() if prediction else ():
         found += uncovered(Segment(0, data.id, person, tier, label, start, end), confidence)
-    return sorted(found, key=lambda item: (item.segment.start, item.segment.end))
+    return sorted(found, key=attrgetter("segment.start", "segment.end"))

@@ -1,23 +1,24 @@
 """Turning files into one edit of a project."""
 
-import gc
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from kinegraph.core.bulk import collector_paused
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.labels.untangling import untangled
 from kinegraph.core.formats.options import TIME_UNITS, ImportOptions
 from kinegraph.core.formats.parsing import COMPANIONS, MEDIA, Found, Parsed, parse, parse_all, search
 from kinegraph.core.formats.placing.draft import Draft
-from kinegraph.core.formats.placing.place_figures import PictureIndex, place_figures
+from kinegraph.core.formats.placing.place_figures import place_figures
 from kinegraph.core.formats.placing.place_media import KnownMedia, place_media
 from kinegraph.core.formats.placing.place_scheme import place_scheme, settle_facing
 from kinegraph.core.formats.placing.place_spans import place_spans
+from kinegraph.core.formats.placing.shots import PictureIndex
 from kinegraph.core.formats.source import BadFile
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.edit import Edit
@@ -36,18 +37,6 @@ class Imported(NamedTuple):
     """Those that the files concern."""
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Python's search for cycles would walk every record made so far, again and again, and find nothing."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
 @collector_paused()
 def plan_import(
     project: Project,
@@ -57,7 +46,7 @@ def plan_import(
 ) -> Imported:
     """Read files and folders, and return the edit that adds them. The project is not changed."""
     _check(options)
-    files = search(paths, options)
+    files = search(paths, options, partial(progress, 0.0, "Looking for files"))
     draft = Draft(project, options)
     known = KnownMedia(draft)
     earlier = {path: media[0].options for path, media in known.at.items()}
@@ -113,13 +102,13 @@ def _pooled(parsed: list[Parsed]) -> list[Parsed]:
 def _place(draft: Draft, parsed: list[Parsed], known: KnownMedia, progress: Progress) -> None:
     pictures = None
     for done, file in enumerate(parsed):
-        progress(done / len(parsed), f"Adding {file.path.name}")
-        draft.path = file.path
+        draft.path, draft.pulse = file.path, partial(progress, done / len(parsed), f"Adding {file.path.name}")
+        draft.pulse()
         if file.contents.of_video and not file.options.rate:
             file = _at_video_rate(draft, file)
         contents, holds = file.contents, file.format.holds
         if contents.may_overlap:
-            contents.spans = untangled(draft.scheme, contents.spans, contents.notes)
+            contents.spans = untangled(draft.scheme, contents.spans, contents.notes, draft.pulse)
         for note in dict.fromkeys(contents.notes):
             draft.note(note)
         own = place_media(draft, file, known) if holds in MEDIA else NOBODY

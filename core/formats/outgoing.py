@@ -1,46 +1,30 @@
 """What an export holds, by names, in the two shapes that writers need."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from math import ceil
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
-
-from kinegraph.core.arrays import Array
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Span
-from kinegraph.core.formats.filled import filled
-from kinegraph.core.formats.grouping import groups_of
+from kinegraph.core.formats.filled import Filled, filled
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.registry import IMAGES
+from kinegraph.core.formats.sightings import GROUP, Sightings, sightings
 from kinegraph.core.formats.source import members
 from kinegraph.core.formats.syntax.sheet import key
 from kinegraph.core.progress import Progress
-from kinegraph.core.project.lane import Lane, covering
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import HAIR, NOBODY
+from kinegraph.core.project.records import NOBODY
 from kinegraph.core.project.scheme import Scheme
+from kinegraph.core.wording import listed
 
+__all__ = ["GROUP", "PREDICTED", "Outgoing"]
 PREDICTED = "predicted"
-GROUP = "group"
 
 Part = Literal["boxes", "links", "segments", "point events", "notes", "recipients", "raters", "confidences"]
-
-
-class Said(NamedTuple):
-    """The labels of one person in one frame, with those of the scene."""
-
-    frame: int
-    person: str
-    box: tuple[float, float, float, float]
-    labels: dict[str, str]
-    """By tier."""
-    group: str
-    predicted: list[str]
-    """The tiers, and `GROUP`, that a model filled."""
 
 
 class Outgoing:
@@ -56,11 +40,17 @@ class Outgoing:
         self.notes: list[str] = []
         self.delimiter = ","
         self._predictions, self._progress = predictions, progress
+        self._report = 0.0, "Exporting"
 
     def __iter__(self) -> Iterator[RecordingData]:
         for done, data in enumerate(self.recordings):
-            self._progress(done / len(self.recordings), f"Exporting {data.name}")
+            self._report = done / len(self.recordings), f"Exporting {data.name}"
+            self.pulse()
             yield data
+
+    def pulse(self) -> None:
+        """For a writer to call within a long recording, so that the export can be cancelled."""
+        self._progress(*self._report)
 
     def prediction(self, data: RecordingData) -> Prediction | None:
         return self._predictions(data) if self._predictions else None
@@ -89,9 +79,8 @@ class Outgoing:
             if any(lane.person not in data.tracks if lane.person else not data.tracks for lane in data.lanes)
         ]
         if unboxed:
-            names = ", ".join(unboxed[:5]) + ", ..." * (len(unboxed) > 5)
             self.notes.append(
-                f"Labels that go with no box were left out, in {names}. The segments table holds them."
+                f"Labels that go with no box were left out, in {listed(unboxed)}. The segments table holds them."
             )
         self.left_out("point events", "notes", "recipients", "raters")
 
@@ -111,14 +100,12 @@ class Outgoing:
         tiers, labels = self.scheme.tiers, self.scheme.labels
         names = {NOBODY: ""} | {person.id: person.name for person in data.people.values()}
         order = {person: place for place, person in enumerate(names)}
-        found = filled(data, self.prediction(data), one_rater)
-        found.sort(
-            key=lambda f: (
-                order[f.segment.person],
-                tiers[f.segment.tier].position,
-                "" if one_rater else f.segment.rater,
-            )
-        )
+
+        def lane(item: Filled) -> tuple[int, int, str]:
+            s = item.segment
+            return order[s.person], tiers[s.tier].position, "" if one_rater else s.rater
+
+        found = sorted(paced(filled(data, self.prediction(data), one_rater), self.pulse), key=lane)
         return [
             (
                 Span(
@@ -135,84 +122,12 @@ class Outgoing:
                 ),
                 confidence,
             )
-            for s, confidence in found
+            for s, confidence in paced(found, self.pulse)
         ]
 
-    def labels_at(
-        self, data: RecordingData, times: dict[int, Array]
-    ) -> dict[int, list[dict[str, tuple[str, bool]]]]:
-        """For each person and each of their times: by tier, the label and whether it is the model's."""
-        lanes = defaultdict(list)
-        for segment, _ in filled(data, self.prediction(data), one_rater=True):
-            if segment.end > segment.start:
-                lanes[segment.person, segment.tier].append(segment)
-        built = {who: Lane(segments) for who, segments in lanes.items()}
-        found = {}
-        for person, moments in times.items():
-            rows: list[dict[str, tuple[str, bool]]] = [{} for _ in moments]
-            for tier in self.scheme.tiers.values():
-                if lane := built.get((NOBODY if tier.owner == "scene" else person, tier.id)):
-                    for row, index in zip(rows, covering(lane.spans, moments).tolist(), strict=True):
-                        if index >= 0:
-                            segment = lane.segments[index]
-                            row[tier.name] = self.scheme.labels[segment.label].name, not segment.id
-            found[person] = rows
-        return found
-
-    def people(self, data: RecordingData, stride: int | None = None) -> list[Said]:
-        """A row for each keyframe, and every `stride` frames while it holds. By frame, then person."""
-        frames, boxes = {}, {}
-        for person in data.tracked:
-            track = data.tracks[person]
-            own = track.frames(data.frame_times, stride or data.recording.stride)
-            kept = np.array([box.source != "suggested" for box in track.boxes])
-            frames[person] = own[kept[covering(track.spans, data.frame_times[own])]]
-            boxes[person] = track.at(data.frame_times[frames[person]]).tolist()
-        labels = self.labels_at(data, {person: data.frame_times[own] for person, own in frames.items()})
-        present: dict[int, dict[int, int]] = defaultdict(dict)
-        for person, own in frames.items():
-            for row, frame in enumerate(own.tolist()):
-                present[frame][person] = row
-        rows = []
-        for frame, groups in self._groups(data, {frame: list(present[frame]) for frame in sorted(present)}):
-            for person, row in present[frame].items():
-                said = labels[person][row]
-                number, guessed = groups.get(person, (0, False))
-                predicted = [tier for tier, (_, modelled) in said.items() if modelled] + [GROUP] * guessed
-                names = {tier: label for tier, (label, _) in said.items()}
-                rows.append(
-                    Said(
-                        frame,
-                        data.people[person].name,
-                        tuple(boxes[person][row]),
-                        names,
-                        str(number or ""),
-                        predicted,
-                    )
-                )
-        return rows
-
-    def _groups(
-        self, data: RecordingData, present: dict[int, list[int]]
-    ) -> Iterator[tuple[int, dict[int, tuple[int, bool]]]]:
-        prediction = self.prediction(data)
-        if prediction and not (
-            len(prediction.edges) or np.isin(prediction.segments["person"], [NOBODY, *data.tracked]).any()
-        ):
-            prediction = None
-        starts, ends = np.array([(link.start, link.end) for link in data.links]).reshape(-1, 2).T
-        for frame, people in present.items():
-            time = float(data.frame_times[frame])
-            links = [data.links[i] for i in np.flatnonzero((starts <= time + HAIR) & (time + HAIR < ends))]
-            edges = (
-                np.sort(prediction.edges_at(time), order="strength")[["one", "other"]].tolist()[::-1]
-                if prediction
-                else None
-            )
-            groups = groups_of(people, [(link.one, link.other, link.together) for link in links], edges)
-            if not data.links:
-                groups = {person: (number, True) for person, (number, _) in groups.items() if prediction}
-            yield frame, groups
+    def people(self, data: RecordingData, turns: bool = False) -> Sightings:
+        """A row for each keyframe and each usual step after it or, with `turns`, only where a track turns."""
+        return sightings(self.scheme, data, self.prediction(data), self.pulse, turns)
 
     def picture_names(self, data: RecordingData) -> list[str]:
         """The file of each frame, with as much of its path as tells it from others. Empty if frames are not files."""
@@ -230,10 +145,3 @@ class Outgoing:
         return Counter(
             PurePosixPath(data.pictures.relative).name for data in self.recordings if data.pictures
         )
-
-    def size(self, data: RecordingData, rows: Sequence[Said]) -> tuple[int, int]:
-        """Of the pictures or, without any, enough to hold every box."""
-        if data.pictures:
-            return data.pictures.width, data.pictures.height
-        width, height = (max([1, *(ceil(said.box[k] + said.box[k + 2]) for said in rows)]) for k in (0, 1))
-        return width, height

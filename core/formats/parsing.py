@@ -1,23 +1,29 @@
 """From the paths that were given to the contents of each file: searching folders, recognising and reading."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
+from kinegraph.core.bulk import unheard
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.fingerprint import digest_of, stamp_of
 from kinegraph.core.formats.media import kept_channels
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.registry import FORMATS, IMAGES, READERS, SUFFIXES, Format, named, suffix_of
 from kinegraph.core.formats.source import BadFile, Source, members, visible
-from kinegraph.core.progress import Progress
+from kinegraph.core.progress import Progress, Pulse
 from kinegraph.core.project.records import natural
 from kinegraph.core.project.store import SUFFIX
 
 MEDIA = ("pictures", "channels")
 COMPANIONS = {entry.companion for entry in READERS} - {""}
+_UNDECODED = re.compile("[\ud800-\udfff]")
+"""What Python makes of the bytes of a file's name that are not text."""
+_PATIENCE = 0.1
+"""Seconds between reports while one file is being read."""
 
 
 class Found(NamedTuple):
@@ -36,7 +42,7 @@ class Parsed(NamedTuple):
     digest: str = ""
 
 
-def search(paths: Sequence[Path], options: ImportOptions) -> list[Found]:
+def search(paths: Sequence[Path], options: ImportOptions, pulse: Pulse = unheard) -> list[Found]:
     """Each file once, and each folder that is one thing in itself."""
     found: dict[Path, Found] = {}
     forced = named(options.format, READERS) if options.format else None
@@ -46,10 +52,10 @@ def search(paths: Sequence[Path], options: ImportOptions) -> list[Found]:
                 raise BadFile(path, "there is no such file or folder")
             path = path.parent.resolve() / path.name
             if path.is_dir():
-                entries = (
-                    [Found(path, True, forced)] if forced and forced.members else _walk(path, options, set())
-                )
-                found |= {entry.path: entry for entry in entries if entry.path not in found}
+                whole = forced and forced.members
+                for entry in [Found(path, True, forced)] if whole else _walk(path, options, set()):
+                    pulse()
+                    found.setdefault(entry.path, entry)
             elif not path.is_file() or path.name.endswith(SUFFIX):
                 raise BadFile(path, "this is not a file of media or labels")
             else:
@@ -101,9 +107,7 @@ def parse(found: Found, options: ImportOptions) -> Parsed | None:
     if found.path.suffix.lower() in COMPANIONS:
         return None
     with source.explained():
-        if not str(found.path).isprintable() and str(found.path).encode(errors="replace").decode() != str(
-            found.path
-        ):
+        if _UNDECODED.search(str(found.path)):
             raise source.error("its name is not valid text. Rename it")
         format = found.format or recognise(source)
         if format is None:
@@ -137,15 +141,16 @@ def parse_all(
     files: Sequence[Found], options: ImportOptions, earlier: Mapping[Path, str], progress: Progress
 ) -> list[Parsed | None]:
     """`earlier` has the options with which the project already reads some of them."""
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        try:
-            jobs = [
-                pool.submit(parse, file, options.remembering(earlier.get(file.path, "{}"))) for file in files
-            ]
-            parsed = []
-            for done, (file, job) in enumerate(zip(files, jobs, strict=True)):
-                progress(done / len(files), f"Reading {file.path.name}")
-                parsed.append(job.result())
-            return parsed
-        finally:
-            pool.shutdown(cancel_futures=True)
+    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    try:
+        jobs = [pool.submit(parse, file, options.remembering(earlier.get(file.path, "{}"))) for file in files]
+        parsed = []
+        for done, (file, job) in enumerate(zip(files, jobs, strict=True)):
+            report = done / len(files), f"Reading {file.path.name}"
+            progress(*report)
+            while wait([job], _PATIENCE).not_done:
+                progress(*report)
+            parsed.append(job.result())
+        return parsed
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # a reader that is under way writes only to the cache

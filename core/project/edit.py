@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
+from kinegraph.core.bulk import grouped
 from kinegraph.core.project.records import Record
 
 R = TypeVar("R", bound=Record)
@@ -22,9 +23,9 @@ class Edit:
     def of(cls, title: str, removed: Iterable[Record] = (), added: Iterable[Record] = ()) -> "Edit":
         """An edit that leaves out whatever is both removed and added unchanged."""
         going, coming = dict.fromkeys(removed), dict.fromkeys(added)
-        return cls(
-            title, tuple(r for r in going if r not in coming), tuple(r for r in coming if r not in going)
-        )
+        for record in going.keys() & coming.keys():
+            del going[record], coming[record]
+        return cls(title, tuple(going), tuple(coming))
 
     def __bool__(self) -> bool:
         return bool(self.removed or self.added)
@@ -42,16 +43,25 @@ class Edit:
         )
 
     @cached_property
-    def _kinds(self) -> set[type]:
-        return {*map(type, self.removed), *map(type, self.added)}
+    def going(self) -> dict[type[Record], list[Record]]:
+        """What it removes, by kind."""
+        return dict(grouped(self.removed, type))
+
+    @cached_property
+    def coming(self) -> dict[type[Record], list[Record]]:
+        """What it adds, by kind."""
+        return dict(grouped(self.added, type))
 
     def touches(self, *kinds: type) -> bool:
-        return not self._kinds.isdisjoint(kinds)
+        return any(kind in self.going or kind in self.coming for kind in kinds)
+
+    def removes(self, kind: type[R]) -> list[R]:
+        return cast(list[R], self.going.get(kind, []))
+
+    def adds(self, kind: type[R]) -> list[R]:
+        return cast(list[R], self.coming.get(kind, []))
 
     def applied(self, kind: type[R], records: Iterable[R]) -> list[R]:
         """What becomes of `records`, with all that the edit adds of their kind."""
-        if kind not in self._kinds:
-            return list(records)
-        gone = {record.id for record in self.removed}
-        kept = [record for record in records if record.id not in gone]
-        return kept + [record for record in self.added if type(record) is kind]
+        gone = {record.id for record in self.removes(kind)}
+        return [record for record in records if record.id not in gone] + self.adds(kind)

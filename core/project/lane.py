@@ -1,5 +1,6 @@
 """The segments of one person, tier and rater, in order and never overlapping."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.project.records import HAIR, Segment
 
 SPAN = np.dtype([("start", "f8"), ("end", "f8"), ("label", "i8")])
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class LaneKey(NamedTuple):
@@ -19,7 +21,11 @@ class LaneKey(NamedTuple):
 
     @classmethod
     def of(cls, segment: Segment) -> "LaneKey":
-        return cls(segment.person, segment.tier, segment.rater)
+        return cls(*lane_of(segment))
+
+
+lane_of = attrgetter(*LaneKey._fields)
+"""A segment's `LaneKey` as a plain tuple, which is equal to it and much quicker to make."""
 
 
 def covering(spans: Array, times: Array) -> Array:
@@ -54,14 +60,14 @@ class Lane:
     """Immutable. `spans` mirrors `segments` as an array, for drawing and sampling."""
 
     def __init__(self, segments: Iterable[Segment] = ()) -> None:
-        self.segments = sorted(segments, key=attrgetter("start"))
-        self.spans = np.array([(s.start, s.end, s.label) for s in self.segments], SPAN)
+        self.segments = sorted(segments, key=_START)
+        self.spans = np.fromiter(map(attrgetter("start", "end", "label"), self.segments), SPAN)
 
     def replaced(self, removed: Sequence[Segment], added: Sequence[Segment]) -> "Lane":
         """The lane after an edit. Only the stretch that the edit touches is built again."""
-        starts = [segment.start for segment in (*removed, *added)]
-        first = int(np.searchsorted(self.spans["start"], min(starts)))
-        last = int(np.searchsorted(self.spans["start"], max(starts), "right"))
+        starts = list(map(_START, (*removed, *added)))
+        first = bisect_left(self.segments, min(starts), key=_START)
+        last = bisect_right(self.segments, max(starts), key=_START)
         gone = {segment.id for segment in removed}
         lane = Lane([*(s for s in self.segments[first:last] if s.id not in gone), *added])
         lane.segments = self.segments[:first] + lane.segments + self.segments[last:]
@@ -69,8 +75,8 @@ class Lane:
         return lane
 
     def overlapping(self, start: float, end: float) -> list[Segment]:
-        first = int(np.searchsorted(self.spans["end"], start + HAIR, "right"))
-        return self.segments[first : int(np.searchsorted(self.spans["start"], end - HAIR))]
+        first = bisect_right(self.segments, start + HAIR, key=_END)
+        return self.segments[first : bisect_left(self.segments, end - HAIR, key=_START)]
 
     def at(self, time: float) -> Segment | None:
         found = int(covering(self.spans, np.array([time]))[0])

@@ -1,18 +1,19 @@
 """All that a project knows of one recording, as an immutable snapshot."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.bulk import grouped
 from kinegraph.core.project.edit import Edit
-from kinegraph.core.project.lane import Lane, LaneKey, labels_at
+from kinegraph.core.project.lane import Lane, LaneKey, labels_at, lane_of
 from kinegraph.core.project.records import HAIR, Box, Link, Media, Person, Record, Recording, Segment, natural
 from kinegraph.core.project.track import Track
 
@@ -55,7 +56,7 @@ class RecordingData:
 
     def changed_by(self, ours: Edit) -> "RecordingData":
         """As `after`, for an edit that is all about this recording."""
-        changes: dict[str, Any] = {"recording": (ours.applied(Recording, []) or [self.recording])[0]}
+        changes: dict[str, Any] = {"recording": (ours.adds(Recording) or [self.recording])[0]}
         if ours.touches(Media):
             changes["media"] = tuple(
                 sorted(ours.applied(Media, self.media), key=lambda m: (m.relative, m.options))
@@ -80,27 +81,21 @@ class RecordingData:
         return tuple(record for record in records if getattr(record, "recording", record.id) == own)
 
     def _tracks_after(self, edit: Edit) -> dict[int, Track]:
-        gone = {record.id for record in edit.removed}
-        boxes: dict[int, list[Box]] = {
-            box.person: [] for box in (*edit.removed, *edit.added) if isinstance(box, Box)
-        }
-        for person in boxes.keys() & self.tracks.keys():
-            boxes[person] = [box for box in self.tracks[person].boxes if box.id not in gone]
-        for box in edit.applied(Box, []):
-            boxes[box.person].append(box)
-        tracks = self.tracks | {person: Track(kept) for person, kept in boxes.items()}
+        gone = {box.id for box in edit.removes(Box)}
+        going, coming = (grouped(side, attrgetter("person")) for side in (edit.removes(Box), edit.adds(Box)))
+        tracks = dict(self.tracks)
+        for person in going | coming:
+            kept = [box for box in tracks[person].boxes if box.id not in gone] if person in tracks else []
+            tracks[person] = Track(kept + coming[person])
         return {person: track for person, track in tracks.items() if track.boxes}
 
     def _lanes_after(self, edit: Edit) -> dict[LaneKey, Lane]:
-        changes: dict[tuple[int, int, str], tuple[list[Segment], list[Segment]]] = defaultdict(
-            lambda: ([], [])
+        going, coming = (
+            grouped([segment for segment in side if segment.end > segment.start], lane_of)
+            for side in (edit.removes(Segment), edit.adds(Segment))
         )
-        for side, records in enumerate((edit.removed, edit.added)):
-            for s in records:
-                if type(s) is Segment and s.end > s.start:
-                    changes[s.person, s.tier, s.rater][side].append(s)
-        keys = map(LaneKey._make, changes)
-        lanes = self.lanes | {key: self.lane(key).replaced(*changes[key]) for key in keys}
+        keys = map(LaneKey._make, going | coming)
+        lanes = self.lanes | {key: self.lane(key).replaced(going[key], coming[key]) for key in keys}
         return {key: lane for key, lane in lanes.items() if lane.segments}
 
     def lane(self, key: LaneKey) -> Lane:

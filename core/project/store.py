@@ -1,16 +1,17 @@
 """A project: its records, and the edits that change them."""
 
-import json
 import sqlite3
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import pairwise
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, pairwise
+from operator import attrgetter
 from pathlib import Path
-from typing import Self, cast
+from typing import Self
 
-from kinegraph.core.project import schema
+from kinegraph.core.bulk import collector_paused, grouped, paced, unheard
+from kinegraph.core.progress import Progress, Pulse, silent
+from kinegraph.core.project import history, schema
 from kinegraph.core.project.database import Conflict, Database
 from kinegraph.core.project.edit import Edit, R
 from kinegraph.core.project.recording import RecordingData
@@ -60,10 +61,15 @@ class Project:
 
     def records(self, kind: type[R], **equal: object) -> list[R]:
         """The records of one kind whose fields have the given values."""
+        return self._select(kind, unheard, **equal)
+
+    def _select(self, kind: type[R], pulse: Pulse, **equal: object) -> list[R]:
         where = " AND ".join(["1", *(f'"{name}" = ?' for name in equal)])
-        with self.database.reading() as sql:
-            rows = sql.execute(f"{schema.select(cast(type[Record], kind))} WHERE {where}", [*equal.values()])
-            return cast(list[R], list(map(kind._make, rows)))
+        query = f"{schema.select(kind)} WHERE {where}"
+        make = partial(tuple.__new__, kind)  # as `kind._make`, in half the time
+        # A cursor that was left half read would keep the project locked.
+        with self.database.reading() as sql, closing(sql.execute(query, [*equal.values()])) as rows:
+            return list(map(make, paced(rows, pulse)))
 
     def scheme(self) -> Scheme:
         with self.database.reading():
@@ -72,6 +78,7 @@ class Project:
     def recordings(self) -> list[Recording]:
         return sorted(self.records(Recording), key=lambda recording: natural(recording.name))
 
+    @collector_paused()
     def load(self, recording: int) -> RecordingData:
         with self.database.reading():
             found = self.records(Recording, id=recording)
@@ -80,26 +87,32 @@ class Project:
             records = [record for kind in _OF_RECORDING for record in self.records(kind, recording=recording)]
         return self._snapshot(found[0], records)
 
-    def load_all(self) -> list[RecordingData]:
-        owned: dict[int, list[Record]] = defaultdict(list)
+    @collector_paused()
+    def load_all(self, progress: Progress = silent) -> list[RecordingData]:
+        pulse = partial(progress, 0.0, f"Reading {self.path.name}")
         with self.database.reading():
             recordings = self.recordings()
-            for kind in _OF_RECORDING:
-                for record in self.records(kind):
-                    owned[record.recording].append(record)  # type: ignore[union-attr]
-        return [self._snapshot(recording, owned[recording.id]) for recording in recordings]
+            every = chain.from_iterable(self._select(kind, pulse) for kind in _OF_RECORDING)
+            owned = grouped(every, attrgetter("recording"))
+        snapshots = []
+        for recording in recordings:
+            pulse()
+            snapshots.append(self._snapshot(recording, owned[recording.id]))
+        return snapshots
 
     def _snapshot(self, recording: Recording, records: Iterable[Record]) -> RecordingData:
         return RecordingData(recording, self.path.parent).changed_by(Edit("", (), tuple(records)))
 
-    def apply(self, edit: Edit) -> None:
-        """Make the edit as one undo step. It is on disk when this returns."""
+    def apply(self, edit: Edit, progress: Progress = silent) -> None:
+        """Make the edit as one undo step. It is on disk when this returns, and undone if `progress` cancels."""
         if not edit:
             return
+        pulse = partial(progress, 1.0, "Saving")
+        packed = history.packed(edit, pulse)
         with self.database.writing() as sql:
-            self._change(sql, edit)
+            self._change(sql, edit, pulse)
             sql.execute("DELETE FROM history WHERE undone = 1")
-            sql.execute("INSERT INTO history VALUES (NULL, ?, 0, ?)", (edit.title, _pack(edit)))
+            sql.execute("INSERT INTO history VALUES (NULL, ?, 0, ?)", (edit.title, packed))
 
     def undo(self) -> Edit:
         """Take back the last step, and return what that changed: an empty edit if there was none."""
@@ -119,27 +132,25 @@ class Project:
             row = sql.execute(_next_step("id, title, edit", undone)).fetchone()
             if row is None:
                 return Edit("")
-            edit = _unpack(row[1], row[2])
+            edit = history.unpacked(row[1], row[2])
             edit = edit if undone else edit.reversed()
-            self._change(sql, edit)
+            self._change(sql, edit, unheard)
             sql.execute("UPDATE history SET undone = ? WHERE id = ?", (not undone, row[0]))
         return edit
 
-    def _change(self, sql: sqlite3.Connection, edit: Edit) -> None:
-        for kind, records in _by_kind(edit.removed).items():
-            if sql.executemany(schema.delete(kind), records).rowcount != len(records):
+    def _change(self, sql: sqlite3.Connection, edit: Edit, pulse: Pulse) -> None:
+        for kind, records in edit.going.items():
+            if sql.executemany(schema.delete(kind), paced(records, pulse)).rowcount != len(records):
                 raise Conflict(
                     f"{self.path}: another window or command has changed this. Look, and try again."
                 )
-        for kind, records in _by_kind(edit.added).items():
-            sql.executemany(schema.insert(kind), records)
-        self._refuse_overlaps(sql, edit.applied(Segment, []))
+        for kind, records in edit.coming.items():
+            sql.executemany(schema.insert(kind), paced(records, pulse))
+        self._refuse_overlaps(sql, edit.adds(Segment), pulse)
         sql.execute("UPDATE revision SET number = number + 1")
 
-    def _refuse_overlaps(self, sql: sqlite3.Connection, added: list[Segment]) -> None:
-        lanes: dict[tuple[int, int, int, str], list[Segment]] = defaultdict(list)
-        for segment in added:
-            lanes[segment.recording, segment.person, segment.tier, segment.rater].append(segment)
+    def _refuse_overlaps(self, sql: sqlite3.Connection, added: list[Segment], pulse: Pulse) -> None:
+        lanes = grouped(added, attrgetter("recording", "person", "tier", "rater"))
         lane = """SELECT start, "end" FROM segments WHERE recording = ? AND person IS NULLIF(?, 0) AND tier = ?
             AND rater = ? AND "end" > start"""
         for key, segments in lanes.items():
@@ -148,6 +159,7 @@ class Project:
                 *sql.execute(f"{lane} AND start < ? ORDER BY start DESC LIMIT 1", (*key, start)),
                 *sql.execute(f"{lane} AND start >= ? AND start < ? ORDER BY start", (*key, start, end)),
             ]
+            pulse()
             for (_, until), (following, _) in pairwise(spans):
                 if following < until - HAIR:
                     raise Conflict(
@@ -173,28 +185,3 @@ def created_if_needed(path: Path) -> Iterator[Project]:
 
 def _next_step(columns: str, undone: bool) -> str:
     return f"SELECT {columns} FROM history WHERE undone = {undone:d} ORDER BY id {'' if undone else 'DESC'} LIMIT 1"
-
-
-def _by_kind(records: Iterable[Record]) -> dict[type[Record], list[Record]]:
-    kinds: dict[type[Record], list[Record]] = defaultdict(list)
-    for record in records:
-        kinds[type(record)].append(record)
-    return kinds
-
-
-def _pack(edit: Edit) -> bytes:
-    sides = [
-        {schema.TABLES[k]: rows for k, rows in _by_kind(side).items()} for side in (edit.removed, edit.added)
-    ]
-    text = json.dumps(sides, default=lambda value: value.hex() if isinstance(value, bytes) else value.item())
-    return zlib.compress(text.encode(), 1)
-
-
-def _unpack(title: str, packed: bytes) -> Edit:
-    def records(side: dict[str, list[list[object]]]) -> tuple[Record, ...]:
-        found = (kind._make(row) for kind, table in schema.TABLES.items() for row in side.get(table, ()))
-        return tuple(
-            r._replace(ticks=bytes.fromhex(str(r.ticks))) if isinstance(r, Media) else r for r in found
-        )
-
-    return Edit(title, *map(records, json.loads(zlib.decompress(packed))))

@@ -1,7 +1,9 @@
 """What a project holds, in figures."""
 
+from operator import attrgetter
 from typing import Any
 
+from kinegraph.core.bulk import grouped
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Media, Recording, Tier
 from kinegraph.core.project.store import Project
@@ -32,8 +34,15 @@ def labelled_share(project: Project, recording: Recording, at_hand: RecordingDat
 
 def describe(project: Project) -> dict[str, Any]:
     """The recordings, the scheme and the current models, as plain JSON values."""
-    with project.database.reading():
-        scheme, recordings = project.scheme(), project.load_all()
+    with project.database.reading() as sql:
+        scheme, media = project.scheme(), grouped(project.records(Media), attrgetter("recording"))
+        clocks = [
+            RecordingData(one, project.path.parent, tuple(media[one.id])) for one in project.recordings()
+        ]
+        counts = {
+            table: dict(sql.execute(f"SELECT recording, COUNT(*) FROM {table} GROUP BY 1"))
+            for table in ("people", "segments", "links")
+        }
         versions, predicted = project.results.current(), project.results.predicted()
     return {
         "recordings": [
@@ -43,12 +52,10 @@ def describe(project: Project) -> dict[str, Any]:
                 "frames": data.frames,
                 "duration": round(data.span[1] - data.span[0], 6),
                 "channels": sum(media.channels for media in data.media),
-                "people": len(data.people),
-                "segments": len(data.segments),
-                "links": len(data.links),
+                **{table: count.get(data.id, 0) for table, count in counts.items()},
                 "predicted": data.id in predicted,
             }
-            for data in recordings
+            for data in clocks
         ],
         "tiers": [
             {

@@ -1,6 +1,8 @@
 """Where one person is in the pictures."""
 
 from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,13 +10,15 @@ from kinegraph.core.arrays import Array
 from kinegraph.core.project.lane import covering
 from kinegraph.core.project.records import HAIR, Box
 
+_NUMBERS = attrgetter("time", "until", "x", "y", "width", "height")
+
 
 class Track:
     """Immutable. A person's keyframes in order, and the boxes between them."""
 
     def __init__(self, boxes: Iterable[Box] = ()) -> None:
-        self.boxes = sorted(boxes, key=lambda box: box.time)
-        rows = np.array([(b.time, b.until, b.x, b.y, b.width, b.height) for b in self.boxes]).reshape(-1, 6)
+        self.boxes = sorted(boxes, key=attrgetter("time"))
+        rows = np.fromiter(chain.from_iterable(map(_NUMBERS, self.boxes)), float).reshape(-1, 6)
         following = np.append(rows[1:, 0], np.inf)[: len(rows)]
         self.spans = np.zeros(len(rows), [("start", "f8"), ("end", "f8")])
         """How long each keyframe lasts."""
@@ -50,4 +54,6 @@ class Track:
         """The frames that stand for the track: each keyframe, and every `stride`-th frame while it holds."""
         firsts = np.searchsorted(frame_times, self.spans["start"] - HAIR)
         lasts = np.searchsorted(frame_times, self.spans["end"] - HAIR)
-        return np.concatenate([np.zeros(0, int), *map(np.arange, firsts, lasts, [stride] * len(firsts))])
+        counts = -((firsts - lasts) // stride)  # rounded up
+        steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        return np.asarray(np.repeat(firsts, counts) + stride * steps)

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
+import numpy as np
+
+from kinegraph.core.arrays import Array
 from kinegraph.core.formats.boxes.objects import (
     PERSON,
     RESERVED,
@@ -12,12 +14,15 @@ from kinegraph.core.formats.boxes.objects import (
     attributes_of,
     contents_of,
     identities,
+    size_of,
     text_of,
 )
 from kinegraph.core.formats.contents import Contents, Shot
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import Outgoing
+from kinegraph.core.formats.sightings import Sightings
 from kinegraph.core.formats.source import Source
+from kinegraph.core.formats.syntax.cells import all_shown
 
 
 def recognises(source: Source) -> bool:
@@ -67,48 +72,38 @@ def read(source: Source, options: ImportOptions) -> Contents:
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    tiers = outgoing.columns(RESERVED)
+    annotations, count, tiers = [], 0, outgoing.columns(RESERVED)
     for data in outgoing:
-        rows = outgoing.people(data)
-        names, numbers, (width, height) = (
-            outgoing.picture_names(data) if rows else [],
-            identities(rows, 0),
-            outgoing.size(data, rows),
-        )
-        for frame, present in groupby(rows, lambda said: said.frame):
+        if not (rows := outgoing.people(data)):
+            continue
+        numbers, (width, height) = identities(rows, 0), size_of(data, rows)
+        attributes = [
+            json.dumps({"track_id": numbers[said.person], **attributes_of(said, tiers)}) for said in rows.said
+        ]
+        frames, names, first = np.unique(rows.frames), outgoing.picture_names(data), len(images) + 1
+        for number, frame in enumerate(frames.tolist(), first):
             name = names[frame] if names else f"{data.name}/frame_{frame:06d}.jpg"
-            images.append(
-                {
-                    "id": len(images) + 1,
-                    "file_name": name,
-                    "width": width,
-                    "height": height,
-                    "scene": data.name,
-                    "frame": frame,
-                }
-            )
-            for said in present:
-                box = [round(value, 6) for value in said.box]
-                attributes = {"track_id": numbers[said.person], **attributes_of(said, tiers)}
-                entry = {"id": len(annotations) + 1, "image_id": len(images), "category_id": 1, "bbox": box}
-                annotations.append(
-                    entry
-                    | {
-                        "area": round(box[2] * box[3], 6),
-                        "iscrowd": 0,
-                        "segmentation": [],
-                        "attributes": attributes,
-                    }
-                )
+            about = {"id": number, "file_name": name, "width": width, "height": height}
+            images.append(about | {"scene": data.name, "frame": frame})
+        for part in rows.parts(outgoing.pulse):
+            shown_in = first + np.searchsorted(frames, part.frames)
+            annotations.append(_annotations(part, count + 1, shown_in, attributes))
+            count += len(part)
     outgoing.left_out_of_boxes()
     categories = [{"id": 1, "name": PERSON, "supercategory": PERSON}]
-    document = {
-        "info": {},
-        "licenses": [],
-        "categories": categories,
-        "images": images,
-        "annotations": annotations,
-    }
+    before = json.dumps({"info": {}, "licenses": [], "categories": categories, "images": images})[:-1]
     if annotations:
-        yield "instances", json.dumps(document).encode()
+        yield "instances", b'%s, "annotations": [%s]}' % (before.encode(), b", ".join(annotations))
+
+
+def _annotations(rows: Sightings, first: int, images: Array, attributes: list[str]) -> bytes:
+    """Written as text, which is several times quicker than a dictionary for each."""
+    boxes = rows.boxes.round(6)
+    sides = map(", ".join, zip(*map(all_shown, boxes.T), strict=True))
+    areas = all_shown((boxes[:, 2] * boxes[:, 3]).round(6))
+    entries = enumerate(zip(images.tolist(), sides, areas, rows.each(attributes), strict=True), first)
+    return ", ".join(
+        f'{{"id": {number}, "image_id": {image}, "category_id": 1, "bbox": [{box}], "area": {area}, '
+        f'"iscrowd": 0, "segmentation": [], "attributes": {own}}}'
+        for number, (image, box, area, own) in entries
+    ).encode()

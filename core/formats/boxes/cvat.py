@@ -1,9 +1,10 @@
 """CVAT's XML 1.1, for images and for tracks."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
+
+import numpy as np
 
 from kinegraph.core.formats.boxes.objects import (
     PERSON,
@@ -16,15 +17,17 @@ from kinegraph.core.formats.boxes.objects import (
     contents_of,
     flagged,
     identities,
+    size_of,
     text_of,
 )
 from kinegraph.core.formats.boxes.people import ACTIVITY
 from kinegraph.core.formats.contents import Contents, Shot
 from kinegraph.core.formats.options import ImportOptions
-from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing, Said
+from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
+from kinegraph.core.formats.sightings import GROUP, Sightings
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.syntax.cells import shown
-from kinegraph.core.formats.syntax.markup import child, parsed, serialised
+from kinegraph.core.formats.syntax.cells import all_shown
+from kinegraph.core.formats.syntax.markup import Verbatim, child, escaped, parsed, serialised
 from kinegraph.core.project.recording import RecordingData
 
 _CORNERS = ("xtl", "ytl", "xbr", "ybr")
@@ -56,10 +59,7 @@ def read(source: Source, options: ImportOptions) -> Contents:
         tags.append((Shot(picture=name), image.findall("tag")))
     if len({track.get("task_id") for track in root.iterfind("track")}) > 1:
         raise source.error("it has the tracks of several tasks. Export each task from CVAT by itself")
-    tracks = [_track(source, track) for track in root.iterfind("track")]
-    if not any(thing.attributes.get(GROUP) for track in tracks for thing, _ in track):
-        tracks = [_keyframes(track) for track in tracks]
-    things += [thing for track in tracks for thing, _ in track]
+    things += [thing for track in root.iterfind("track") for thing in _keyframes(_track(source, track))]
     contents = contents_of(things, [text_of(name.text) for name in root.iterfind("meta//label/name")])
     for shot, own in tags:
         labels = flagged([text_of(tag.get("label")) for tag in own if not _attributes(tag)], ACTIVITY)
@@ -101,19 +101,14 @@ def _track(source: Source, track: Element) -> list[tuple[Thing, bool]]:
     ]
 
 
-def _keyframes(track: list[tuple[Thing, bool]]) -> list[tuple[Thing, bool]]:
+def _keyframes(track: list[tuple[Thing, bool]]) -> list[Thing]:
     """Without the boxes that CVAT only interpolated, so that the track stays easy to correct."""
-    kept: list[tuple[Thing, bool]] = []
+    kept: list[Thing] = []
     for thing, key in track:
-        if (
-            key
-            or not kept
-            or kept[-1][0].attributes != thing.attributes
-            or kept[-1][0].until != thing.shot.frame
-        ):
-            kept.append((thing, key))
+        if key or not kept or kept[-1].attributes != thing.attributes or kept[-1].until != thing.shot.frame:
+            kept.append(thing)
         else:
-            kept[-1] = kept[-1][0]._replace(until=thing.until), True
+            kept[-1] = kept[-1]._replace(until=thing.until)
     return kept
 
 
@@ -124,18 +119,17 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     for data in outgoing:
         if data.pictures and data.pictures.format == "image":
             photos.append(data)
-        elif rows := outgoing.people(data, stride=1):
+        elif rows := outgoing.people(data, turns=True):
             yield data.name, serialised(_video(outgoing, data, rows, tiers), outgoing.notes)
     if photos:
         root = _root(outgoing, "photos", len(photos), "annotation", tiers)
         for number, data in enumerate(photos):
             rows = outgoing.people(data)
-            width, height = outgoing.size(data, rows)
-            image = child(
-                root, "image", id=number, name=outgoing.picture_names(data)[0], width=width, height=height
-            )
-            for said in rows:
-                _box(image, said, tiers, label=PERSON, source="manual")
+            (width, height), (name,) = size_of(data, rows), outgoing.picture_names(data)
+            image = child(root, "image", id=number, name=name, width=width, height=height)
+            if rows:
+                heads = [f'label="{PERSON}" source="manual"'] * len(rows)
+                image.append(Verbatim(_boxes(rows, heads, _attribute_lines(outgoing, rows, tiers))))
         yield "photos", serialised(root, outgoing.notes)
     outgoing.left_out_of_boxes()
 
@@ -167,39 +161,48 @@ def _root(outgoing: Outgoing, name: str, size: int, mode: str, tiers: Sequence[s
     return root
 
 
-def _box(parent: Element, said: Said, tiers: Sequence[str], **more: object) -> None:
-    x, y, width, height = said.box
-    corners = dict(
-        zip(_CORNERS, (shown(round(value, 6)) for value in (x, y, x + width, y + height)), strict=True)
-    )
-    box = child(parent, "box", **more, occluded=0, **corners, z_order=0)
-    # In a track an attribute keeps its last value, so a blank has to be written.
-    blanks = dict.fromkeys(tiers, UNSET) | {GROUP: "", PREDICTED: ""}
-    for name, value in (blanks | attributes_of(said, tiers)).items():
-        child(box, "attribute", value, name=name)
+def _attribute_lines(outgoing: Outgoing, rows: Sightings, tiers: Sequence[str]) -> list[str]:
+    """For each of `rows.said`. In a track an attribute keeps its last value, so a blank has to be written."""
+    blanks, notes = dict.fromkeys(tiers, UNSET) | {GROUP: "", PREDICTED: ""}, outgoing.notes
+    return [
+        "".join(
+            f'      <attribute name="{escaped(name, notes)}">{escaped(value, notes)}</attribute>\n'
+            for name, value in (blanks | attributes_of(said, tiers)).items()
+        )
+        for said in rows.said
+    ]
 
 
-def _video(outgoing: Outgoing, data: RecordingData, rows: list[Said], tiers: Sequence[str]) -> Element:
+def _boxes(rows: Sightings, heads: list[str], attributes: list[str]) -> Iterator[str]:
+    """`heads` has the first attributes of each box's tag."""
+    near = rows.boxes[:, :2]
+    corners = map(all_shown, np.c_[near, near + rows.boxes[:, 2:]].round(6).T)
+    for head, left, top, right, bottom, own in zip(heads, *corners, rows.each(attributes), strict=True):
+        yield (
+            f'    <box {head} occluded="0" xtl="{left}" ytl="{top}" xbr="{right}" ybr="{bottom}" z_order="0">\n'
+            f"{own}    </box>\n"
+        )
+
+
+def _video(outgoing: Outgoing, data: RecordingData, rows: Sightings, tiers: Sequence[str]) -> Element:
     root = _root(outgoing, data.name, data.frames, "interpolation", tiers)
     size = child(root[1][0], "original_size")
-    for tag, value in zip(("width", "height"), outgoing.size(data, rows), strict=True):
+    for tag, value in zip(("width", "height"), size_of(data, rows), strict=True):
         child(size, tag, value)
-    people: dict[str, dict[int, Said]] = defaultdict(dict)
-    for said in rows:
-        people[said.person][said.frame] = said
-    for person, number in identities(rows, 0).items():
-        track, own = child(root, "track", id=number, label=PERSON, source="manual"), people[person]
-        for frame, said in own.items():
-            before, after = own.get(frame - 1), own.get(frame + 1)
-            glides = (
-                before
-                and after
-                and before[3:] == said[3:]
-                and all(
-                    abs(a + c - 2 * b) < 1e-7 for a, b, c in zip(before.box, said.box, after.box, strict=True)
-                )
-            )
-            _box(track, said, tiers, frame=frame, keyframe=int(not glides), outside=0)
-            if not after and frame + 1 < data.frames:
-                _box(track, said, tiers, frame=frame + 1, keyframe=1, outside=1)
+    numbers, attributes = identities(rows, 0), _attribute_lines(outgoing, rows, tiers)
+    owners = np.array([numbers[said.person] for said in rows.said])[rows.sayings]
+    for number in numbers.values():
+        track = child(root, "track", id=number, label=PERSON, source="manual")
+        track.append(Verbatim(_track_lines(outgoing, rows[owners == number], data.frames, attributes)))
     return root
+
+
+def _track_lines(outgoing: Outgoing, rows: Sightings, frames: int, attributes: list[str]) -> Iterator[str]:
+    """Only keyframes: CVAT's loader drops every other box, and works it out again."""
+    for part in rows.parts(outgoing.pulse):
+        # A person leaves by their last box once more, a frame later and marked as outside.
+        again = np.repeat(np.arange(len(part)), 1 + (part.leaving & (part.frames + 1 < frames)))
+        outside = (np.diff(again, prepend=-1) == 0).astype(int)
+        marks = zip((part.frames[again] + outside).tolist(), outside.tolist(), strict=True)
+        heads = [f'frame="{frame}" keyframe="1" outside="{out}"' for frame, out in marks]
+        yield "".join(_boxes(part[again], heads, attributes))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.syntax.sheet import written
 from kinegraph.core.project.lane import gaps
@@ -63,4 +64,4 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
                     "" if strength is None else strength,
                 )
             )
-    yield "edges", written(rows, outgoing.delimiter)
+    yield "edges", written(paced(rows, outgoing.pulse), outgoing.delimiter)

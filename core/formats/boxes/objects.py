@@ -1,12 +1,18 @@
 """What the formats of computer vision share: boxes of any kind of thing, with a class and attributes."""
 
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from kinegraph.core.formats.boxes.people import ACTIVITY, modelled
-from kinegraph.core.formats.contents import DEFAULT_TIER, Contents, Figure, Shot, TierSpec
-from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Said
+from kinegraph.core.formats.contents import DEFAULT_TIER, Contents, Figure, Named, Shot, TierSpec
+from kinegraph.core.formats.outgoing import PREDICTED
+from kinegraph.core.formats.sightings import GROUP, Said, Sightings
+from kinegraph.core.project.recording import RecordingData
 
 PERSON = "person"
 _PEOPLE = {PERSON, "people", "pedestrian", "human"}
@@ -40,41 +46,45 @@ def contents_of(things: Sequence[Thing], classes: Sequence[str] = ()) -> Content
     contents = Contents()
     has_people = any(kind.lower() in _PEOPLE for kind in {*classes, *(thing.kind for thing in things)})
     others: Counter[str] = Counter()
-    activities = defaultdict(set)
-    for thing in things:
-        if has_people and thing.kind.lower() not in _PEOPLE:
-            others[thing.kind] += 1
-            continue
-        given = {name.strip(): text_of(value) for name, value in thing.attributes.items() if name.strip()}
-        own = {
-            name: value
-            for name, value in given.items()
-            if value and not modelled(given.get(PREDICTED, ""), name)
-        }
-        labels = {} if has_people or not thing.kind else {DEFAULT_TIER: thing.kind}
-        labels |= {name: value for name, value in own.items() if name not in RESERVED}
-        person = given.get(PERSON) or thing.identity
-        contents.figures.append(
-            Figure(
-                thing.shot,
-                person,
-                thing.box,
-                tuple(labels.items()),
-                own.get(GROUP, ""),
-                thing.until,
-                thing.line,
-            )
-        )
-        activities[thing.shot].add(labels.get(ACTIVITY))
-        if given.get(PREDICTED):
+
+    @cache  # most boxes have the same attributes as many others
+    def understood(kind: str, *attributes: tuple[str, str]) -> tuple[str, tuple[Named, ...], str]:
+        """The person's name, their labels and their group."""
+        given = {name.strip(): value for name, value in attributes if name.strip()}
+        if guessed := given.get(PREDICTED, ""):
             contents.notes.append("values that a model filled were left out")
-    if all(len(seen - {None}) < 2 for seen in activities.values()):
+        own = {name: value for name, value in given.items() if value and not modelled(guessed, name)}
+        labels = {} if has_people or not kind else {DEFAULT_TIER: kind}
+        labels |= {name: value for name, value in own.items() if name not in RESERVED}
+        return given.get(PERSON, ""), tuple(labels.items()), own.get(GROUP, "")
+
+    for shot, kind, box, identity, attributes, until, line in things:
+        if has_people and kind.lower() not in _PEOPLE:
+            others[kind] += 1
+            continue
+        name, labels, group = understood(
+            kind, *zip(attributes, map(text_of, attributes.values()), strict=True)
+        )
+        contents.figures.append(Figure(shot, name or identity, box, labels, group, until, line))
+    if _one_activity_at_a_time(contents.figures):
         contents.tiers.append(TierSpec(ACTIVITY, owner="scene"))
     if others:
         contents.notes.append(
             f"boxes that are not of people were left out: {', '.join(name for name, _ in others.most_common(8))}"
         )
     return contents
+
+
+def _one_activity_at_a_time(figures: Sequence[Figure]) -> bool:
+    """Whether `activity` can be a tier of the scene."""
+    said = [(f.shot, label, f.until) for f in figures for tier, label in f.labels if tier == ACTIVITY]
+    latest: dict[tuple[str, str], tuple[str, int]] = {}
+    for shot, label, until in sorted(said, key=lambda entry: entry[0].frame):
+        before, end = latest.get((shot.scene, shot.picture), (label, 0))
+        if before != label and shot.frame < end:
+            return False
+        latest[shot.scene, shot.picture] = label, max(end, until or shot.frame + 1)
+    return True
 
 
 def add_scene_labels(contents: Contents, shot: Shot, labels: Mapping[str, str]) -> None:
@@ -97,16 +107,17 @@ def attributes_of(said: Said, tiers: Sequence[str]) -> dict[str, str]:
     return {name: value for name, value in (values | {PREDICTED: ";".join(said.predicted)}).items() if value}
 
 
-def identities(rows: Sequence[Said], least: int) -> dict[str, int]:
-    """A number for each person: their name, if all names are such numbers."""
-    names = list(dict.fromkeys(said.person for said in rows))
-    if all(
-        name.isascii()
-        and name.isdecimal()
-        and len(name) < 10
-        and str(int(name)) == name
-        and int(name) >= least
-        for name in names
-    ):
+def identities(rows: Sightings, least: int) -> dict[str, int]:
+    """A number for each person, as they first appear: their name, if all names are such numbers."""
+    names = rows.names
+    if all(re.fullmatch(r"0|[1-9][0-9]{0,8}", name) and int(name) >= least for name in names):
         return {name: int(name) for name in names}
     return {name: number for number, name in enumerate(names, least)}
+
+
+def size_of(data: RecordingData, rows: Sightings) -> tuple[int, int]:
+    """Of the pictures or, without any, enough to hold every box."""
+    if data.pictures:
+        return data.pictures.width, data.pictures.height
+    width, height = np.ceil((rows.boxes[:, :2] + rows.boxes[:, 2:]).max(axis=0, initial=1))
+    return int(width), int(height)

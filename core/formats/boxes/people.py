@@ -1,17 +1,21 @@
 """The people table: a row for each person in each frame."""
 
+import io
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 
 from kinegraph.core.formats import limits
-from kinegraph.core.formats.contents import Contents, Figure, Shot, TierSpec
+from kinegraph.core.formats.contents import Contents, Figure, Named, Shot, TierSpec
 from kinegraph.core.formats.options import ImportOptions
-from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing
+from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
+from kinegraph.core.formats.sightings import GROUP, Said
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.syntax.sheet import Sheet, written
+from kinegraph.core.formats.syntax.cells import all_shown
+from kinegraph.core.formats.syntax.sheet import ROW_END, Sheet, stretch, written
 from kinegraph.core.project.scheme import FACING
 
 ACTIVITY = "activity"
@@ -51,49 +55,31 @@ def read(source: Source, options: ImportOptions) -> Contents:
     blank = np.isnan(boxes)
     if (partly := blank.any(axis=1) & ~blank.all(axis=1)).any():
         raise source.error("a box needs all of x, y, width and height", table.lines[int(partly.argmax())])
-    for scene, person, line in zip(
-        table.text("scene")[-1:], table.text("person")[-1:], table.lines[-1:], strict=True
-    ):
-        if scene.lower() in ("total", "sum") and not person:
-            raise source.error("this looks like a row of totals. Delete it", line)
+    scenes, people = table.text("scene", needed="scene" in table.typed), table.text("person")
+    if scenes and scenes[-1].lower() in ("total", "sum") and not people[-1]:
+        raise source.error("this looks like a row of totals. Delete it", table.lines[-1])
     predicted = table.text(PREDICTED)
     contents = Contents(tiers=[TierSpec(ACTIVITY, owner="scene")], notes=table.sheet.notes)
     if any(predicted):
         contents.notes.append("values that a model filled were left out")
 
     def own(name: str) -> list[str]:
-        guessed = {cell for cell in set(predicted) if modelled(cell, table.typed.get(name, name))}
-        return [
-            "" if cell in guessed else value for value, cell in zip(table.text(name), predicted, strict=True)
-        ]
+        values = table.text(name)
+        if guessed := {cell for cell in set(predicted) if modelled(cell, table.typed.get(name, name))}:
+            return ["" if cell in guessed else value for value, cell in zip(values, predicted, strict=True)]
+        return values
 
-    said = list(zip(*map(own, tiers), strict=True)) or [()] * len(frames)
-    labels = {
-        row: tuple(pair for pair in zip(tiers.values(), row, strict=True) if pair[1]) for row in set(said)
-    }
-    shot = cache(Shot)
-    contents.figures = [
-        Figure(
-            shot(scene, frame),
-            person if person or not boxless else None,
-            None if boxless else tuple(box),
-            labels[row],
-            group,
-            None,
-            line,
-        )
-        for scene, frame, person, box, boxless, row, group, line in zip(
-            table.text("scene", needed="scene" in table.typed),
-            frames.astype(int).tolist(),
-            table.text("person"),
-            boxes.tolist(),
-            blank[:, 0].tolist(),
-            said,
-            own(GROUP),
-            table.lines,
-            strict=True,
-        )
-    ]
+    @cache
+    def labels(*values: str) -> tuple[Named, ...]:
+        return tuple(pair for pair in zip(tiers.values(), values, strict=True) if pair[1])
+
+    shots = map(cache(Shot), scenes, frames.astype(int).tolist())
+    said = map(labels, *map(own, tiers)) if tiers else repeat(())
+    sides = zip(*boxes.T.tolist(), strict=True)
+    contents.figures = list(map(Figure, shots, people, sides, said, own(GROUP), repeat(None), table.lines))
+    for row in np.flatnonzero(blank[:, 0]).tolist():
+        figure = contents.figures[row]
+        contents.figures[row] = figure._replace(person=figure.person or None, box=None)
     return contents
 
 
@@ -101,20 +87,22 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     tiers = outgoing.columns(_FIXED)
     of_scene = [tier.name for tier in outgoing.scheme.owned_by("scene") if tier.name in tiers]
     columns = [*(name for name in tiers if name not in of_scene), GROUP, *of_scene]
-    rows: list[list[str | float]] = [["scene", *_NEEDED, *columns, *[PREDICTED] * outgoing.predicted]]
+    file, between = io.BytesIO(), outgoing.delimiter
+    file.write(written([["scene", *_NEEDED, *columns, *[PREDICTED] * outgoing.predicted]], between))
+
+    def ending(said: Said) -> str:
+        values = said.labels | {GROUP: said.group}
+        guessed = [";".join(name for name in columns if name in said.predicted)] * outgoing.predicted
+        return stretch([*(values.get(name, "") for name in columns), *guessed], between) + ROW_END
+
     for data in outgoing:
-        for said in outgoing.people(data):
-            values = said.labels | {GROUP: said.group}
-            guessed = [";".join(name for name in columns if name in said.predicted)] * outgoing.predicted
-            rows.append(
-                [
-                    data.name,
-                    said.frame,
-                    said.person,
-                    *said.box,
-                    *(values.get(name, "") for name in columns),
-                    *guessed,
-                ]
-            )
+        rows, scene = outgoing.people(data), stretch([data.name], between)[1:]
+        names = [stretch([said.person], between) for said in rows.said]
+        endings = list(map(ending, rows.said))
+        for part in rows.parts(outgoing.pulse):
+            boxes = map(between.join, zip(*map(all_shown, part.boxes.T), strict=True))
+            cells = zip(part.frames.tolist(), part.each(names), boxes, part.each(endings), strict=True)
+            lines = [f"{scene}{between}{frame}{name}{between}{box}{end}" for frame, name, box, end in cells]
+            file.write("".join(lines).encode())
     outgoing.left_out_of_boxes()
-    yield "people", written(rows, outgoing.delimiter)
+    yield "people", file.getvalue()

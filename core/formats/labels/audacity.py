@@ -1,10 +1,13 @@
 """Audacity's labels: start, end and text, between tabs."""
 
+import io
 import re
-from collections.abc import Iterator
-from itertools import dropwhile, pairwise
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import dropwhile, islice, pairwise
 from urllib.parse import unquote
 
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.labels.lanes import Title, lanes_of
 from kinegraph.core.formats.options import ImportOptions
@@ -12,7 +15,7 @@ from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.registry import stem_of
 from kinegraph.core.formats.source import Source
 from kinegraph.core.formats.syntax import cells
-from kinegraph.core.formats.syntax.sheet import Row, Sheet
+from kinegraph.core.formats.syntax.sheet import Sheet
 
 _BETWEEN = " -- "
 """In a file's name, between the recording and the lane. The format itself has no place for a tier."""
@@ -20,28 +23,30 @@ _SLIP = 0.025
 _SIX = re.compile(r"[0-9]+[.,][0-9]{6}")
 
 
-def _has_times(row: Row) -> bool:
-    return len(row.cells) > 1 and all(map(cells.is_number, row.cells[:2]))
+def _has_times(row: list[str]) -> bool:
+    return len(row) > 1 and all(map(cells.is_number, row[:2]))
 
 
-def _below_title(rows: list[Row]) -> list[Row]:
-    return list(dropwhile(lambda row: not _has_times(row) and len(list(filter(None, row.cells))) < 3, rows))
+def _rows(sheet: Sheet, whole: bool) -> Iterator[tuple[int, list[str]]]:
+    """The line and cells of each row below any title.
 
-
-def _rows(sheet: Sheet, whole: bool) -> list[Row]:
-    """Audacity quotes nothing, so its own lines are split as they stand. A spreadsheet's are read as a table."""
+    Audacity quotes nothing, so its own lines are split as they stand. A spreadsheet's are read as a table.
+    """
     text = sheet.source.text() if whole else sheet.source.head[:20_000]
+    rows: Iterable[tuple[int, list[str]]]
     if re.search(r"^ *-?[0-9][0-9.,]* *\t", text, re.MULTILINE):
-        lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
-        return _below_title([Row(number, line.split("\t", 2)) for number, line in lines if line.strip()])
-    return _below_title(sheet.rows() if whole else sheet.head)
+        lines = enumerate(io.StringIO(text, newline=None), 1)
+        rows = ((number, line.rstrip("\n").split("\t", 2)) for number, line in lines if line.strip())
+    else:
+        rows = sheet.rows() if whole else sheet.head
+    return dropwhile(lambda row: not _has_times(row[1]) and len(list(filter(None, row[1]))) < 3, rows)
 
 
 def recognises(source: Source) -> bool:
     """No header, two numbers in order, and text. A number is text only if it lacks the others' six decimals."""
-    rows = [row for row in _rows(Sheet.of(source), whole=False)[:50] if row.cells[0] != "\\"]
-    timed = [[cell.strip() for cell in row.cells] for row in rows if _has_times(row)]
-    if not timed or not any(map(cells.is_number, rows[0].cells[:2])):
+    rows = [row for _, row in islice(_rows(Sheet.of(source), whole=False), 50) if row[0] != "\\"]
+    timed = [[cell.strip() for cell in row] for row in rows if _has_times(row)]
+    if not timed or not any(map(cells.is_number, rows[0][:2])):
         return False
     if any(len(row) > 2 and ("".join(row[3:]) or "\t" in row[2]) for row in timed[1:] or timed):
         return False
@@ -63,16 +68,16 @@ def read(source: Source, options: ImportOptions) -> Contents:
     contents = Contents(name=name, aliases={"": []}, may_overlap=True, precision=2e-6)
     if title.kind == PREDICTED:
         return Contents(name=name, notes=["its labels are predicted, and were left out"])
-    for row in _rows(Sheet.of(source), whole=True):
-        if row.cells[0] == "\\":
+    name_in = cache(cells.name_in)
+    for line, row in _rows(Sheet.of(source), whole=True):
+        if row[0] == "\\":
             contents.notes.append("its frequency ranges were left out")
-        elif len(row.cells) < 2:
-            raise source.error(
-                "a label needs a start, an end and its text. The file may be cut short", row.line
-            )
-        elif label := cells.name_in("".join(row.cells[2:3])):
-            start, end = (source.number(cell.replace(",", "."), "a time", row.line) for cell in row.cells[:2])
-            contents.spans.append(title.span(label, start, end, row.line))
+        elif len(row) < 2:
+            raise source.error("a label needs a start, an end and its text. The file may be cut short", line)
+        elif len(row) > 2 and (label := name_in(row[2])):
+            start = source.number(row[0].replace(",", "."), "a time", line)
+            end = source.number(row[1].replace(",", "."), "a time", line)
+            contents.spans.append(title.span(label, start, end, line))
         else:
             contents.notes.append("labels without text were left out")
     _tidy_edges(contents)
@@ -98,12 +103,10 @@ def _tidy_edges(contents: Contents) -> None:
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     for data in outgoing:
         for title, spans in lanes_of(outgoing, data).items():
-            texts = [re.sub(r"[\t\r\n]", " ", span.label) for span in spans]
-            if texts != [span.label for span in spans]:
+            texts = {label: re.sub(r"[\t\r\n]", " ", label) for label in {span.label for span in spans}}
+            if any(label != text for label, text in texts.items()):
                 outgoing.notes.append("Tabs and line breaks in labels became spaces.")
-            lines = (
-                f"{s.start:.6f}\t{s.end:.6f}\t{cells.guarded(text)}\n"
-                for s, text in zip(spans, texts, strict=True)
-            )
+            texts = {label: cells.guarded(text) for label, text in texts.items()}
+            lines = (f"{s.start:.6f}\t{s.end:.6f}\t{texts[s.label]}\n" for s in paced(spans, outgoing.pulse))
             yield f"{data.name}{_BETWEEN}{title}", "".join(lines).encode()
     outgoing.left_out("boxes", "links", "notes", "recipients", "confidences")

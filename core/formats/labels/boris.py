@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Contents, Span
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
@@ -69,11 +72,12 @@ def read(source: Source, options: ImportOptions) -> Contents:
     )
     contents = Contents(may_overlap=True, blank_is_someone=True, precision=0.00051, notes=list(sheet.notes))
     media = table.text(next((name for name in table.typed if name.startswith("media_file")), ""))
-    for span, file in sorted(zip(spans, media, strict=True), key=lambda pair: pair[0].start):
-        files = contents.aliases.setdefault(span.recording, [file])
+    earliest_first = np.argsort(starts, kind="stable").tolist()
+    for recording, file in dict.fromkeys((spans[row].recording, media[row]) for row in earliest_first):
+        files = contents.aliases.setdefault(recording, [file])
         if file != files[0]:
             contents.notes.append(
-                f"{span.recording} runs over several media files, and its times count from the first"
+                f"{recording} runs over several media files, and its times count from the first"
             )
     if preamble.get("time_offset", "0").strip("0.,"):
         contents.notes.append(f"its times include a time offset of {preamble['time_offset']} s")
@@ -128,7 +132,9 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     rows: list[tuple[str | float, ...]] = [_COLUMNS]
     for data in outgoing:
         media = data.pictures.path if data.pictures else ""
-        for span, confidence in sorted(outgoing.spans(data), key=lambda pair: pair[0].start):
+        for span, confidence in paced(
+            sorted(outgoing.spans(data), key=lambda pair: pair[0].start), outgoing.pulse
+        ):
             point, source = span.start == span.end, span.source if confidence is None else PREDICTED
             what = (
                 data.name,
@@ -141,4 +147,4 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
             when = (span.start, span.end, "NA" if point else span.end - span.start)
             rows.append((*what, *when, span.note, "", source, span.rater, span.recipient))
     outgoing.left_out("boxes", "links", "confidences")
-    yield "events", written(rows, outgoing.delimiter)
+    yield "events", written(paced(rows, outgoing.pulse), outgoing.delimiter)

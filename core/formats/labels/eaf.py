@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Contents, Span, TierSpec
 from kinegraph.core.formats.labels import scheme as scheme_file
 from kinegraph.core.formats.labels.lanes import EVENTS, Title, lanes_of
@@ -18,7 +19,7 @@ from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.syntax.markup import child, parsed, serialised
+from kinegraph.core.formats.syntax.markup import Verbatim, child, escaped, parsed, serialised
 from kinegraph.core.project.recording import RecordingData
 
 _SCHEME = "kinegraph.scheme"
@@ -220,6 +221,33 @@ def _inside(inner: Marks, outer: Marks) -> bool:
     return all((i := bisect_right(starts, start) - 1) >= 0 and end <= outer[i][1] for start, end, _ in inner)
 
 
+def _time_order(order: Element, marks: Marks, outgoing: Outgoing) -> list[list[int]]:
+    """Give each start and end a slot, and return the two numbers for each mark. At one time, ends come first."""
+    times = np.array([mark[:2] for mark in marks], np.int64).ravel()
+    ranked = np.lexsort([np.arange(len(times)) % 2 == 0, times])
+    if marks:
+        slots = enumerate(paced(times[ranked].tolist(), outgoing.pulse), 1)
+        order.append(
+            Verbatim(f'    <TIME_SLOT TIME_SLOT_ID="ts{n}" TIME_VALUE="{time}" />\n' for n, time in slots)
+        )
+    return list((np.argsort(ranked) + 1).reshape(-1, 2).tolist())
+
+
+def _annotations(
+    outgoing: Outgoing, labels: list[tuple[str, str]], slots: list[list[int]], first: int
+) -> Iterator[str]:
+    """Each of `labels` is its entry in the vocabulary, and its name."""
+    texts = {name: escaped(name, outgoing.notes) for _, name in set(labels)}
+    marks = paced(zip(labels, slots, strict=True), outgoing.pulse)
+    for number, ((entry, name), (start, end)) in enumerate(marks, first):
+        yield (
+            f'    <ANNOTATION>\n      <ALIGNABLE_ANNOTATION ANNOTATION_ID="a{number}" CVE_REF="{entry}" '
+            f'TIME_SLOT_REF1="ts{start}" TIME_SLOT_REF2="ts{end}">\n'
+            f"        <ANNOTATION_VALUE>{texts[name]}</ANNOTATION_VALUE>\n"
+            "      </ALIGNABLE_ANNOTATION>\n    </ANNOTATION>\n"
+        )
+
+
 def _document(outgoing: Outgoing, data: RecordingData) -> Element:
     scheme, lanes = outgoing.scheme, _marks(outgoing, data)
     root = Element(
@@ -249,17 +277,9 @@ def _document(outgoing: Outgoing, data: RecordingData) -> Element:
             )
     child(header, "PROPERTY", sum(map(len, lanes.values())), NAME="lastUsedAnnotationId")
     child(header, "PROPERTY", scheme_file.text_of(scheme), NAME=_SCHEME)
-    order = child(root, "TIME_ORDER")
-    moments = sorted(
-        (mark[side], -side, lane, i)
-        for lane, marks in enumerate(lanes.values())
-        for i, mark in enumerate(marks)
-        for side in (0, 1)
+    slots = _time_order(
+        child(root, "TIME_ORDER"), [mark for marks in lanes.values() for mark in marks], outgoing
     )
-    slots = {}
-    for number, (time, side, lane, i) in enumerate(moments, 1):
-        slots[lane, i, -side] = f"ts{number}"
-        child(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=time)
     tiers = {tier.name: tier for tier in scheme.tiers.values()}
     entries = {
         (tier.name, label.name): f"cveid{label.id}"
@@ -268,7 +288,7 @@ def _document(outgoing: Outgoing, data: RecordingData) -> Element:
     }
     kinds: dict[tuple[str, bool], str] = {}
     count = 0
-    for lane, (title, marks) in enumerate(lanes.items()):
+    for title, marks in lanes.items():
         parent = tiers[title.tier].parent
         above = title._replace(tier=scheme.tiers[scheme.labels[parent].tier].name) if parent else None
         above = above if above in lanes and not title.kind and _inside(marks, lanes[above]) else None
@@ -282,17 +302,12 @@ def _document(outgoing: Outgoing, data: RecordingData) -> Element:
             PARTICIPANT=title.person or None,
             ANNOTATOR=title.rater or None,
         )
-        for i, (_, _, label) in enumerate(marks):
-            count += 1
-            ends = {"TIME_SLOT_REF1": slots[lane, i, 0], "TIME_SLOT_REF2": slots[lane, i, 1]}
-            entry = child(
-                child(tier, "ANNOTATION"),
-                "ALIGNABLE_ANNOTATION",
-                ANNOTATION_ID=f"a{count}",
-                CVE_REF=entries[title.tier, label],
-                **ends,
+        if marks:
+            labels = [(entries[title.tier, label], label) for _, _, label in marks]
+            tier.append(
+                Verbatim(_annotations(outgoing, labels, slots[count : count + len(marks)], count + 1))
             )
-            child(entry, "ANNOTATION_VALUE", label)
+        count += len(marks)
     for (name, within), kind in kinds.items():
         child(
             root,

@@ -1,17 +1,21 @@
 """Labels with a row for each frame or sample, and a column for each tier."""
 
+import io
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cache
+from itertools import count
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.bulk import slices
 from kinegraph.core.formats.media import MissingMedia, load_channels
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
-from kinegraph.core.formats.syntax.cells import shown
-from kinegraph.core.formats.syntax.sheet import written
+from kinegraph.core.formats.sampling import Sampler, changes
+from kinegraph.core.formats.syntax.cells import all_shown
+from kinegraph.core.formats.syntax.sheet import ROW_END, stretch, written
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import HAIR, NOBODY
+from kinegraph.core.project.records import NOBODY
 
 _FIXED = ("recording", "person", "frame", "time")
 
@@ -27,30 +31,31 @@ def _times(outgoing: Outgoing, data: RecordingData, person: int) -> Array:
     return data.frame_times
 
 
-def _lines(outgoing: Outgoing) -> Iterator[str]:
-    """Labels change seldom, so the cells around `frame` and `time` are written once for each run of rows."""
+def _lines(outgoing: Outgoing) -> Iterator[bytes]:
     tiers, between = outgoing.columns((*_FIXED, PREDICTED)), outgoing.delimiter
-
-    def line(*cells: str) -> str:
-        return written([cells], between).decode()
-
-    yield line(*_FIXED, *tiers, *[PREDICTED] * outgoing.predicted)
+    yield written([[*_FIXED, *tiers, *[PREDICTED] * outgoing.predicted]], between)
     for data in outgoing:
-        times = {person: _times(outgoing, data, person) for person in data.people or [NOBODY]}
-        changes = np.array([(span.start, span.end) for span, _ in outgoing.spans(data)]).ravel()
-        cuts = {
-            p: np.union1d([0, len(own)], np.searchsorted(own + HAIR, changes)) for p, own in times.items()
-        }
-        for person, runs in outgoing.labels_at(data, {p: times[p][cuts[p][:-1]] for p in times}).items():
-            before = line(data.name, data.people[person].name if person else "", "").rstrip("\r\n")
-            for (first, last), said in zip(pairwise(cuts[person].tolist()), runs, strict=True):
-                labels = [said[tier][0] if tier in said else "" for tier in tiers]
-                guessed = [";".join(tier for tier in said if said[tier][1])] * outgoing.predicted
-                after = line("0", *labels, *guessed).removeprefix("0")
-                moments = enumerate(map(shown, times[person][first:last].tolist()), first)
-                yield "".join([f"{before}{frame}{between}{time}{after}" for frame, time in moments])
+        sampler = Sampler(outgoing.scheme, data, outgoing.prediction(data))
+
+        @cache
+        def ending(*codes: int, sampler: Sampler = sampler) -> str:
+            labels, predicted = sampler.named(list(codes))
+            guessed = [";".join(predicted)] * outgoing.predicted
+            return stretch([*(labels.get(tier, "") for tier in tiers), *guessed], between) + ROW_END
+
+        for person in data.people or [NOBODY]:
+            times = _times(outgoing, data, person)
+            start = stretch([data.name, data.people[person].name if person else ""], between)[1:]
+            for rows in slices(len(times), outgoing.pulse):
+                codes = sampler.codes(person, times[rows])
+                changed = changes(codes)  # labels change seldom, so each run of rows shares its ending
+                endings = np.array([ending(*run) for run in codes[:, changed].T.tolist()], object)
+                cells = zip(count(rows.start), all_shown(times[rows]), endings[changed.cumsum() - 1].tolist())
+                yield "".join([f"{start}{between}{i}{between}{time}{end}" for i, time, end in cells]).encode()
 
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
-    yield "frames", "".join(_lines(outgoing)).encode()
+    file = io.BytesIO()
+    file.writelines(_lines(outgoing))
+    yield "frames", file.getvalue()
     outgoing.left_out("boxes", "links", "point events", "notes", "recipients", "raters")

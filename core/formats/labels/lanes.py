@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Span
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.project.recording import RecordingData
@@ -48,9 +50,10 @@ class Title(NamedTuple):
 def lanes_of(outgoing: Outgoing, data: RecordingData, shortest: float = 1e-6) -> dict[Title, list[Span]]:
     """In order of time, and nothing in a lane overlaps. Point events count as `shortest` long."""
     lanes: dict[Title, list[Span]] = defaultdict(list)
-    for span, confidence in outgoing.spans(data):
+    titled = cache(Title)
+    for span, confidence in paced(outgoing.spans(data), outgoing.pulse):
         kind = PREDICTED if confidence is not None else EVENTS if span.start == span.end else ""
-        title = Title(span.tier, span.person, span.rater, kind)
+        title = titled(span.tier, span.person, span.rater, kind)
         while kind == EVENTS and lanes[title] and span.start < lanes[title][-1].start + shortest:
             title = title._replace(layer=title.layer + 1)
         lanes[title].append(span)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import cast, get_args
 
+from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import DEFAULT_TIER, Contents, Span
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
@@ -53,10 +54,10 @@ def read(source: Source, options: ImportOptions) -> Contents:
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     rows: list[tuple[str | float, ...]] = [_COLUMNS]
     for data in outgoing:
-        for span, confidence in outgoing.spans(data):
+        for span, confidence in paced(outgoing.spans(data), outgoing.pulse):
             source = span.source if confidence is None else PREDICTED
             sureness = "" if confidence is None else round(confidence, 4)
             first = (data.name, span.tier, span.start, span.end, span.label)
             rows.append((*first, span.person, source, sureness, span.rater, span.recipient, span.note))
     outgoing.left_out("boxes", "links")
-    yield "segments", written(rows, outgoing.delimiter)
+    yield "segments", written(paced(rows, outgoing.pulse), outgoing.delimiter)

@@ -79,11 +79,9 @@ class Grid:
                 self._data.decode()  # fails again, with the place
                 raise
             except (pd.errors.ParserError, pd.errors.EmptyDataError, csv.Error, OverflowError) as error:
-                for row in self.sheet.rows(limits.TABLE_BYTES):
-                    if row.line > self._after and len(row.cells) > width:
-                        raise self.source.error(
-                            f"it has {len(row.cells)} cells, not {width}", row.line
-                        ) from error
+                for line, row in self.sheet.rows(limits.TABLE_BYTES):
+                    if line > self._after and len(row) > width:
+                        raise self.source.error(f"it has {len(row)} cells, not {width}", line) from error
                 raise self.source.error("it has no rows of numbers") from error
 
     def _drop_idle_rows(self, text: Collection[int], header: Sequence[str]) -> None:
@@ -117,15 +115,12 @@ class Grid:
         ):
             return
         lines = set((self._frame.index[last] + self._after + 1).tolist())
-        short = [
-            row for row in self.sheet.rows(limits.TABLE_BYTES) if row.line in lines and len(row.cells) < width
-        ]
-        if short and self.sheet.delimiter == SPACES:
-            raise self.source.error(f"it has {len(short[0].cells)} values, not {width}", short[0].line)
-        if short:
-            self.notes.append(
-                f"rows that end early were filled with blanks, the first on line {short[0].line}"
-            )
+        for line, row in self.sheet.rows(limits.TABLE_BYTES):
+            if line in lines and len(row) < width:
+                if self.sheet.delimiter == SPACES:
+                    raise self.source.error(f"it has {len(row)} values, not {width}", line)
+                self.notes.append(f"rows that end early were filled with blanks, the first on line {line}")
+                return
 
     def line(self, row: int) -> int:
         return int(self._frame.index[row]) + self._after + 1

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from kinegraph.core.bulk import unheard
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.registry import stem_of
 from kinegraph.core.formats.source import BadFile
+from kinegraph.core.formats.syntax.cells import epoch_seconds
+from kinegraph.core.progress import Pulse
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Media, Person, Record, Recording, new_id
 from kinegraph.core.project.store import Project
+from kinegraph.core.wording import listed
 
 
 def folded(name: str) -> str:
@@ -30,6 +34,8 @@ class Draft:
         """The recordings that the import concerns, in order."""
         self.path = Path()
         """The file that is being placed."""
+        self.pulse: Pulse = unheard
+        """Called often while it is placed, so that the import can be cancelled."""
         self.notes: list[tuple[Path, str]] = []
         self.homes = {_home(Path(media.path)): media.recording for media in self.media.values()}
         """The recording of each folder and name that media have."""
@@ -37,8 +43,8 @@ class Draft:
         """The import made the tier `facing`, and no file said whether it is given."""
         self._folded = {folded(name): name for name in self.recordings}
         self._data: dict[int, RecordingData] = {}
-        self._removed: dict[Record, None] = {}
-        self._added: dict[Record, None] = {}
+        self._removed: dict[int, Record] = {}
+        self._added: dict[int, Record] = {}
 
     def error(self, cause: str, line: int = 0) -> BadFile:
         return BadFile(self.path, cause, line)
@@ -47,7 +53,7 @@ class Draft:
         self.notes.append((self.path, text))
 
     def edit(self, title: str) -> Edit:
-        return Edit.of(title, self._removed, self._added)
+        return Edit.of(title, self._removed.values(), self._added.values())
 
     def data(self, recording: int) -> RecordingData:
         if recording not in self._data:
@@ -56,17 +62,16 @@ class Draft:
 
     def change(self, recording: int, removed: Iterable[Record] = (), added: Iterable[Record] = ()) -> None:
         """Change the records of one recording, or with `NOBODY` those of the scheme."""
-        edit = Edit.of("", removed, added)
+        self.pulse()
+        edit = Edit("", tuple(removed), tuple(added))
         for record in edit.removed:
-            if record in self._added:
-                del self._added[record]
-            else:
-                self._removed[record] = None
-        self._added.update(dict.fromkeys(edit.added))
+            if self._added.pop(record.id, None) is None:
+                self._removed[record.id] = record
+        self._added |= {record.id: record for record in edit.added}
         if not recording:
             self.scheme = self.scheme.after(edit)
             return
-        self._data[recording] = data = self.data(recording).after(edit)
+        self._data[recording] = data = self.data(recording).changed_by(edit)
         self.recordings[data.name] = data.recording
         self.touched[recording] = None
         for media in data.media:
@@ -79,6 +84,11 @@ class Draft:
         self._folded.setdefault(folded(name), name)
         self.change(recording.id, added=[recording])
         return recording.id
+
+    def lengthen(self, recording: int, frames: int) -> None:
+        """A recording without media lasts as long as its labels."""
+        old = self.data(recording).recording
+        self.change(recording, [old], [old._replace(frames=max(old.frames, frames, 1))])
 
     def find(self, name: str, near: bool = False) -> int:
         """The recording of that name, or `NOBODY`. With `near`, one whose media lie beside the file comes first."""
@@ -112,9 +122,9 @@ class Draft:
             if not found[name]:
                 lacking[name] = own
         if lacking and not (create or self.options.without_media):
-            listed = ", ".join(map(repr, list(lacking.values())[:8])) + ", ..." * (len(lacking) > 8)
+            missing = listed([repr(name) for name in lacking.values()])
             raise self.error(
-                f"the project has no recording {listed}. Import the media too, say which recording is meant "
+                f"the project has no recording {missing}. Import the media too, say which recording is meant "
                 "with --recording, or give --without-media"
             )
         made = {own: self.new_recording(own) for own in dict.fromkeys(lacking.values())}
@@ -138,6 +148,11 @@ class Draft:
             self.note(f"labels that name no person went to an unnamed one in {data.name}")
         self.change(recording, added=new.values())
         return {name: (known | new)[own].id for name, own in meant.items()}
+
+
+def origin_of(data: RecordingData) -> float | None:
+    """The seconds from 1970 at which the recording's clock is 0, if one of its files has dates."""
+    return next((epoch_seconds(media.origin) - media.offset for media in data.media if media.origin), None)
 
 
 def _home(path: Path) -> tuple[Path, str]:

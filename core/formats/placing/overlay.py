@@ -18,18 +18,14 @@ def united(incoming: Iterable[S], clash: Callable[[S, S], Exception], join_touch
     """One lane of a file, in order. Records that overlap and agree become one; those that disagree are refused."""
     found: list[S] = []
     for record in sorted(incoming, key=lambda record: (record.start, -record.end)):
-        last = found[-1] if found else None
-        overlaps = last is not None and record.start < last.end - HAIR
-        if last and overlaps and _says(last) != _says(record):
-            raise clash(last, record)
-        if (
-            last
-            and _says(last) == _says(record)
-            and (overlaps or (join_touching and record.start < last.end + HAIR))
-        ):
-            found[-1] = last._replace(end=max(last.end, record.end))
-        else:
-            found.append(record)
+        if found and record.start < found[-1].end + (HAIR if join_touching else -HAIR):
+            last = found[-1]
+            if _says(last) == _says(record):
+                found[-1] = last._replace(end=max(last.end, record.end))
+                continue
+            if record.start < last.end - HAIR:
+                raise clash(last, record)
+        found.append(record)
     return found
 
 

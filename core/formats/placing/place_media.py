@@ -11,7 +11,7 @@ from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.motion.clock import end_of
 from kinegraph.core.formats.options import part_of
 from kinegraph.core.formats.parsing import Parsed
-from kinegraph.core.formats.placing.draft import Draft
+from kinegraph.core.formats.placing.draft import Draft, origin_of
 from kinegraph.core.formats.registry import stem_of
 from kinegraph.core.formats.syntax.cells import epoch_seconds
 from kinegraph.core.project.recording import RecordingData
@@ -84,7 +84,7 @@ def _pictures(parsed: Parsed, common: dict[str, Any]) -> list[Media]:
 def _channels(draft: Draft, parsed: Parsed, common: dict[str, Any], earlier: dict[str, Media]) -> list[Media]:
     found, data = parsed.contents.channels, draft.data(common["recording"])
     people = draft.people(data.id, (name for name in found if name not in earlier))
-    origin = next((epoch_seconds(media.origin) - media.offset for media in data.media if media.origin), None)
+    origin = origin_of(data)
     return [
         Media(
             new_id(),

@@ -1,24 +1,23 @@
 """A file's segments, as changes to the project."""
 
 import math
-from collections import defaultdict
 from functools import cache
+from operator import attrgetter
 
+from kinegraph.core.bulk import grouped, paced
 from kinegraph.core.formats import limits
 from kinegraph.core.formats.contents import Contents, Named, Span
-from kinegraph.core.formats.placing.draft import Draft
+from kinegraph.core.formats.placing.draft import Draft, origin_of
 from kinegraph.core.formats.placing.overlay import overlaid, united
-from kinegraph.core.formats.syntax.cells import epoch_seconds, shown
-from kinegraph.core.project.lane import LaneKey
+from kinegraph.core.formats.syntax.cells import shown
+from kinegraph.core.project.lane import LaneKey, lane_of
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY, Label, Segment, new_id
 
 
 def place_spans(draft: Draft, contents: Contents, labels: dict[Named, Label], own: int = NOBODY) -> None:
     """`own` is the recording of a file that holds channels as well as labels."""
-    by_name: dict[str, list[Span]] = defaultdict(list)
-    for span in contents.spans:
-        by_name[span.recording].append(span)
+    by_name = grouped(contents.spans, attrgetter("recording"))
     recordings = {"": own} if own else draft.recordings_for(by_name or contents.aliases, contents)
     for name, spans in by_name.items():
         _place(draft, recordings[name], spans, contents, labels)
@@ -40,7 +39,7 @@ def _place(
     )
     recipients = {"": NOBODY} | draft.people(recording, (s.recipient for s in spans if s.recipient), False)
     lines, segments = {}, []
-    for span in spans:
+    for span in paced(spans, draft.pulse):
         label = labels[span.tier, span.label]
         person = NOBODY if span.tier in of_scene else people[span.person]
         end = span.start if span.end - span.start < 2 * HAIR else span.end
@@ -65,7 +64,7 @@ def _place(
     last = max(span.end for span in spans)
     if not data.media:
         frames = min(limits.FRAMES, math.ceil((last - HAIR) * data.recording.rate))
-        lengthen(draft, recording, frames)
+        draft.lengthen(recording, frames)
     elif outside := [s for s in spans if s.start > data.span[1] + HAIR or s.end < data.span[0] - HAIR]:
         draft.note(
             f"{len(outside):,} of its {len(spans):,} segments for {data.name} lie outside the recording, which runs "
@@ -73,17 +72,11 @@ def _place(
         )
 
 
-def lengthen(draft: Draft, recording: int, frames: int) -> None:
-    """A recording without media lasts as long as its labels."""
-    old = draft.data(recording).recording
-    draft.change(recording, [old], [old._replace(frames=max(old.frames, frames, 1))])
-
-
 def _on_clock(draft: Draft, data: RecordingData, spans: list[Span], shift: float) -> list[Span]:
     """Dates and epoch stamps are counted from the recording's origin."""
-    origin = next((epoch_seconds(media.origin) - media.offset for media in data.media if media.origin), None)
+    origin = origin_of(data)
     placed = []
-    for span in spans:
+    for span in paced(spans, draft.pulse):
         if span.end < span.start - HAIR:
             raise draft.error(
                 f"{span.label} ends at {shown(span.end)} s, before its start at {shown(span.start)} s",
@@ -133,27 +126,24 @@ def add_segments(
             lines[new.id],
         )
 
-    lanes: dict[LaneKey, list[Segment]] = defaultdict(list)
-    points: dict[tuple[LaneKey, int], list[Segment]] = defaultdict(list)
+    points = grouped(data.points, lambda point: (lane_of(point), round(point.start / precision)))
     removed: list[Segment] = []
     added: list[Segment] = []
-    for point in data.points:
-        points[LaneKey.of(point), round(point.start / precision)].append(point)
-    for segment in segments:
-        key = LaneKey.of(segment)
-        if segment.end > segment.start:
-            lanes[key].append(segment)
-            continue
+    for segment in paced((s for s in segments if s.end <= s.start), draft.pulse):
+        key = lane_of(segment)
         tick = round(segment.start / precision)
         near = [point for step in (-1, 0, 1) for point in points[key, tick + step]]
         if not any(_same_point(point, segment, precision) for point in near):
             points[key, tick].append(segment)
             added.append(segment)
-    for key, incoming in lanes.items():
+    for key, incoming in grouped([s for s in segments if s.end > s.start], lane_of).items():
+        draft.pulse()
         lane = united(incoming, within, join)
         if len(lane) < len(incoming) and not join:
             draft.note("segments that overlap and have the same label were joined")
-        going, coming = overlaid(data.lane(key).segments, lane, draft.options.replace, precision, against)
+        going, coming = overlaid(
+            data.lane(LaneKey(*key)).segments, lane, draft.options.replace, precision, against
+        )
         removed += going
         added += coming
     draft.change(recording, removed, added)
@@ -168,7 +158,7 @@ def _note_broken_rules(draft: Draft, recording: int) -> None:
     conflict = cache(scheme.conflict)
     for key, lane in data.lanes.items():
         for other in (data.lane(key._replace(tier=second)) for first, second in pairs if first == key.tier):
-            for one in lane.segments:
+            for one in paced(lane.segments, draft.pulse):
                 for two in other.overlapping(one.start, one.end):
                     if conflict(one.label, two.label):
                         draft.note(

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -175,3 +175,19 @@ def iso_of(seconds: float) -> str:
 def shown(number: float) -> str:
     """A number for a file: no exponent, no needless digits, and none of the noise of arithmetic."""
     return f"{number + 0.0:.9f}".rstrip("0").rstrip(".") if abs(number) >= 5e-10 else "0"
+
+
+def all_shown(numbers: Array) -> list[str]:
+    """Each as `shown` gives it. Whole parts repeat, and so do fractions, so each is worked out once."""
+    fractions, wholes = np.modf(np.abs(numbers))
+    carried, billionths = np.divmod(np.rint(fractions * 1e9), 1e9)
+    wholes += carried
+    texts = _each(wholes, "{:.0f}".format) + _each(billionths, lambda part: shown(part / 1e9)[1:])
+    negative = (numbers < 0) & (wholes + billionths > 0)
+    texts[negative] = "-" + texts[negative]
+    return list(texts.tolist())
+
+
+def _each(values: Array, text: Callable[[float], str]) -> Array:
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array(list(map(text, distinct.tolist())), object)[places]

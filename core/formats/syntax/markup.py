@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element, ParseError, indent, tostring
 
 from defusedxml import DefusedXmlException
@@ -11,6 +12,7 @@ from kinegraph.core.formats import limits
 from kinegraph.core.formats.source import Source
 
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 
 
 def parsed(source: Source, root_tag: str) -> Element:
@@ -39,9 +41,32 @@ def child(parent: Element, tag: str, text: object = None, /, **attributes: objec
     return element
 
 
-def serialised(root: Element, notes: list[str]) -> bytes:
-    indent(root)
-    text, illegal = _ILLEGAL.subn("\ufffd", tostring(root, "unicode").replace("\r", "&#13;"))
+class Verbatim(Element):
+    """Stands in a tree for whole lines of XML, because a document's bulk is far quicker to write as text."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        super().__init__("verbatim")
+        self.lines = lines
+
+
+def escaped(text: str, notes: list[str]) -> str:
+    """Text as it can stand between tags, or between the double quotation marks of an attribute."""
+    return _legal(text.translate(_ESCAPES), notes)
+
+
+def _legal(text: str, notes: list[str]) -> str:
+    text, illegal = _ILLEGAL.subn("\ufffd", text.replace("\r", "&#13;"))
     if illegal:
         notes.append("XML cannot hold control characters, so each became \ufffd.")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+    return text
+
+
+def serialised(root: Element, notes: list[str]) -> bytes:
+    indent(root)
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n{_legal(tostring(root, "unicode"), notes)}\n'
+    bulks = [element.lines for element in root.iter() if isinstance(element, Verbatim)]
+    file = io.BytesIO()
+    for before, bulk in zip(re.split(r"(?m)^ *<verbatim />\n", text), [*bulks, ()], strict=True):
+        file.write(before.encode())
+        file.writelines(map(str.encode, bulk))
+    return file.getvalue()

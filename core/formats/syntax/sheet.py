@@ -4,7 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from kinegraph.core.formats.syntax import cells
 
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
+ROW_END = csv.excel.lineterminator
 _HEAD_ROWS = 80
 CUT_SHORT = "the file ends in the middle of this row, so it was cut short. Complete the row or delete it"
 
@@ -28,8 +29,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
-    """The rows that have anything in them."""
+def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """The line and the cells of each row that has anything in it."""
     lines: Iterable[str] = io.StringIO(text, newline="")
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() for line in lines)
@@ -38,13 +39,17 @@ def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
     try:
         for row in reader:
             line = reader.line_num
-            if "".join(row).strip():
-                yield Row(line, row)
+            if row and (row[0].strip() or "".join(row).strip()):
+                yield line, row
     except csv.Error as error:
         if strict:
             raise cells.BadCell(
                 line + 1, f"a quotation mark is out of place, or the file was cut short ({error})"
             ) from None
+
+
+def _first_rows(text: str, delimiter: str) -> list[Row]:
+    return list(map(Row._make, islice(_split(text, delimiter), _HEAD_ROWS)))
 
 
 class Sheet:
@@ -56,16 +61,12 @@ class Sheet:
             source = Source(source.path, as_text(source, self.notes))
         self.source = source
         head = "".join(islice(io.StringIO(source.head, newline=""), 4 * _HEAD_ROWS))
-        tried = {
-            mark: list(islice(_split(head, mark), _HEAD_ROWS))
-            for mark in ("\t", ";", ",", "|")
-            if mark in head
-        }
+        tried = {mark: _first_rows(head, mark) for mark in ("\t", ";", ",", "|") if mark in head}
         if max(map(_evenness, tried.values()), default=0) < _HEAD_ROWS - 1:
-            tried[SPACES] = list(islice(_split(head, SPACES), _HEAD_ROWS))
+            tried[SPACES] = _first_rows(head, SPACES)
         self.delimiter = max(tried, key=lambda mark: _evenness(tried[mark]) / (1.5 if mark == SPACES else 1))
         if not _evenness(tried[self.delimiter]):
-            self.delimiter, tried[","] = ",", list(islice(_split(head, ","), _HEAD_ROWS))
+            self.delimiter, tried[","] = ",", _first_rows(head, ",")
         self.head = tried[self.delimiter]
         if max((len(row.cells) for row in self.head), default=0) > limits.COLUMNS:
             raise source.error(f"it has more than {limits.COLUMNS:,} columns")
@@ -87,9 +88,10 @@ class Sheet:
         marks = Counter(mark for cell in seen if (mark := cells.decimal_mark(cell)))
         return marks.most_common(1)[0][0] if marks else "," if self.delimiter == ";" else ""
 
-    def rows(self, limit: int = limits.DOCUMENT_BYTES) -> list[Row]:
+    def rows(self, limit: int = limits.DOCUMENT_BYTES) -> Iterator[tuple[int, list[str]]]:
+        """The line and the cells of each row that has anything in it."""
         try:
-            return list(_split(self.source.text(limit), self.delimiter, strict=True))
+            yield from _split(self.source.text(limit), self.delimiter, strict=True)
         except cells.BadCell as error:
             raise self.source.error(str(error), error.row) from None
 
@@ -136,43 +138,49 @@ class Columns:
 
     def __init__(self, sheet: Sheet, header: Row) -> None:
         self.sheet, self.source, self.header_line = sheet, sheet.source, header.line
-        width = len(header.cells)
-        rows = [r for r in sheet.rows() if r.line > header.line and r.cells != header.cells]
-        for row in [row for row in rows if len(row.cells) != width]:
-            if "".join(row.cells[width:]).strip():
-                raise self.source.error(
-                    f"it has {len(row.cells)} cells and the header has {width}. "
-                    f"Put quotation marks around text that holds {sheet.delimiter!r}",
-                    row.line,
-                )
-            if row is rows[-1] and len(row.cells) < width and not self.source.data().endswith((b"\n", b"\r")):
-                raise self.source.error(CUT_SHORT, row.line)
-            row.cells[:] = (row.cells + [""] * width)[:width]
-        rows = [
-            row for row in rows if not (row.cells[0].startswith("#") and not "".join(row.cells[1:]).strip())
-        ]
-        self.lines = [row.line for row in rows]
+        self.lines: list[int] = []
         self.typed: dict[str, str] = {}
         """Each column's heading as it was typed."""
-        self._cells: dict[str, Sequence[str]] = {}
-        columns = list(zip(*(row.cells for row in rows), strict=True)) or [()] * width
+        self._cells: dict[str, list[str]] = {}
+        flat: list[str] = []
+        width, short = len(header.cells), False
+        for line, row in sheet.rows():
+            comment = row[0][:1] == "#" and not "".join(row[1:]).strip()
+            if line <= header.line or row == header.cells or comment:
+                short = False
+                continue
+            short = len(row) < width
+            flat += row if len(row) == width else self._fitted(row, width, line)
+            self.lines.append(line)
+        unfinished = self.lines and not self.source.data().endswith((b"\n", b"\r"))
+        if unfinished and short:
+            raise self.source.error(CUT_SHORT, self.lines[-1])
+        columns = [flat[place::width] for place in range(width)]
         for cell, column in zip(header.cells, columns, strict=True):
             if name := key(unguarded := cells.name_in(cell)):
                 if name in self._cells and column != self._cells[name]:
                     raise self.source.error(f"two columns are called {cell.strip()!r}", header.line)
                 self.typed[name], self._cells[name] = unguarded, column
-        if rows and not self.source.data().endswith((b"\n", b"\r")) and _is_stump(columns[-1]):
-            sheet.notes.append(
-                f"line {rows[-1].line} ends in {columns[-1][-1]!r}, which may have been cut short"
+        if unfinished and _is_stump(columns[-1]):
+            sheet.notes.append(f"line {self.lines[-1]} ends in {flat[-1]!r}, which may have been cut short")
+
+    def _fitted(self, row: list[str], width: int, line: int) -> list[str]:
+        if "".join(row[width:]).strip():
+            raise self.source.error(
+                f"it has {len(row)} cells and the header has {width}. "
+                f"Put quotation marks around text that holds {self.sheet.delimiter!r}",
+                line,
             )
+        return (row + [""] * width)[:width]
 
     def text(self, name: str, needed: bool = False, strip: bool = True) -> list[str]:
         """Blanks, if there is no such column."""
         column = self._cells.get(name, [""] * len(self.lines))
-        tidy = {cell: cells.name_in(cell) if strip else cells.unguarded(cell) for cell in set(column)}
-        found = [tidy[cell] for cell in column]
-        if needed and "" in tidy.values():
-            raise self.source.error(f"{name} is blank", self.lines[found.index("")])
+        found = list(map(cache(cells.name_in if strip else cells.unguarded), column))
+        if needed and "" in found:
+            raise self.source.error(
+                f"{name} is blank. Fill it in, or delete the row", self.lines[found.index("")]
+            )
         return found
 
     def numbers(self, name: str, needed: bool = True) -> Array:
@@ -219,8 +227,15 @@ class Columns:
 
 def written(rows: Iterable[Sequence[str | float]], delimiter: str = ",") -> bytes:
     """Delimited text in which no cell is a formula."""
-    text = io.StringIO(newline="")
-    csv.writer(text, delimiter=delimiter).writerows(
-        [cells.guarded(cell) if isinstance(cell, str) else cells.shown(cell) for cell in row] for row in rows
-    )
+    text, cell = io.StringIO(newline=""), cache(_cell)
+    csv.writer(text, delimiter=delimiter).writerows(map(cell, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _cell(value: str | float) -> str:
+    return cells.guarded(value) if isinstance(value, str) else cells.shown(value)
+
+
+def stretch(values: Iterable[str], delimiter: str) -> str:
+    """Some cells of a row, each after a delimiter, for text that many rows share."""
+    return written([("0", *values)], delimiter).decode()[1 : -len(ROW_END)]
