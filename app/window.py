@@ -14,6 +14,7 @@ from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.commands import Commands
 from kinegraph.app.frame.jobs import Jobs
 from kinegraph.app.frame.notices import Notices, Offer
+from kinegraph.app.frame.toast import Toast
 from kinegraph.app.frame.widgets import Panel, column
 from kinegraph.app.stage.stage import Stage
 from kinegraph.app.state.cursor import Cursor
@@ -76,15 +77,17 @@ class Window(QMainWindow):
         self.jobs = Jobs(self.document.path, self)
         self.signals = Signals(self.document, self.jobs)
         self.notices = Notices()
-        self.commands = Commands(self, self.notices.fail)
+        self.commands = Commands(self, lambda refusal: self.toast.tell(str(refusal)))
         self.row_sources: list[Callable[[], list[Row]]] = []
         """Each gives rows that the timeline shows above the lanes."""
         self._lay_out()
         self.document.failed.connect(self.notices.fail)
         self.jobs.failed.connect(self.notices.fail)
+        self.jobs.stopped.connect(self.say)
         self.document.said.connect(self.say)
-        self.document.said.connect(lambda: self.notices.dismiss("failure"))
-        self.document.leaving.connect(lambda: self.notices.dismiss("failure"))
+        for moving_on in (self.document.said, self.document.leaving):
+            moving_on.connect(lambda: self.notices.dismiss("failure"))
+            moving_on.connect(self.toast.hide)
         self._parts: dict[type, Any] = {}
         for name in PARTS:
             part = importlib.import_module(f"kinegraph.app.{name}").install(self)
@@ -109,9 +112,10 @@ class Window(QMainWindow):
         self.right = _splitter(Qt.Orientation.Vertical, Panel(column(self.tabs)))
         middle = column(self.notices, spacing=0)
         middle.addWidget(self.centre, stretch=1)
-        self._across = _splitter(Qt.Orientation.Horizontal, self.left, Panel(middle), self.right)
+        self._across = _splitter(Qt.Orientation.Horizontal, self.left, ground := Panel(middle), self.right)
         self._across.setStretchFactor(1, 1)
         self.setCentralWidget(self._across)
+        self.toast = Toast(ground)
         shown = Activity(self.jobs, self.jobs.foremost, 0.3)
         self.statusBar().addPermanentWidget(shown)
         self.statusBar().setSizeGripEnabled(False)

@@ -29,11 +29,15 @@ SAMPLES = (
 )
 
 
+def samples_folder() -> Path:
+    return platformdirs.user_data_path("kinegraph") / "samples"
+
+
 def project_of(sample: Sample, progress: Progress = silent) -> Path:
     """The user's own project of a sample, made the first time. Its files are copied, so that upgrades spare it."""
     from kinegraph.core.project.store import SUFFIX, created_if_needed
 
-    home = platformdirs.user_data_path("kinegraph") / "samples"
+    home = samples_folder()
     home.mkdir(parents=True, exist_ok=True)
     with created_if_needed(home / f"{sample.title} (synthetic){SUFFIX}") as project:
         if not project.recordings():

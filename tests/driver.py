@@ -88,10 +88,10 @@ def type_into(field, text):
 
 
 def fill_form(parent, **typed):
-    """Type into the open form's fields, in their order, and press its OK."""
+    """Type into the open form's fields, by their names or else in their order, and press its OK."""
     form = shown(parent, Form)
-    for field, text in zip(form.findChildren(QLineEdit), typed.values(), strict=False):
-        type_into(field, text)
+    for field, (name, text) in zip(form.findChildren(QLineEdit), typed.items(), strict=False):
+        type_into(form.fields.get(name.capitalize(), field), text)
     click(form.ok)
     return form
 
@@ -159,6 +159,20 @@ class Driver:
         click(menu, menu.actionGeometry(commands[name]).center())
         menu.close()
 
+    def pick(self, point, *titles):
+        """Right-click the timeline, follow a path through its menu, and give the titles that the menu had."""
+        click(self.canvas, point, button=Qt.MouseButton.RightButton)
+        menu = top = QApplication.activePopupWidget()
+        offered = [action.text() for action in menu.actions()]
+        for title in titles:
+            (action,) = [one for one in menu.actions() if one.text() == title]
+            click(menu, menu.actionGeometry(action).center())
+            wait_until(lambda menu=menu: QApplication.activePopupWidget() is not menu, 10)
+            menu = QApplication.activePopupWidget()
+        if not titles:
+            top.close()
+        return offered
+
     def press(self, text):
         press_button(self.window, text)
 
@@ -204,4 +218,5 @@ class Driver:
 
     @property
     def notices(self):
-        return " ".join(self.window.notices.texts)
+        toast = self.window.toast
+        return " ".join([*self.window.notices.texts, *[toast.text()] * toast.isVisible()])

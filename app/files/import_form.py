@@ -25,17 +25,24 @@ from kinegraph.core.formats.preview import Preview, preview
 from kinegraph.core.project.records import DEFAULT_RATE
 
 Start = Callable[[ImportOptions], object]
-AS_FOUND = "as found"
 SHOWN_COLUMNS = 60
 
 
-def _rate_field() -> QDoubleSpinBox:
-    return QDoubleSpinBox(minimum=0.001, maximum=1e6, decimals=3, suffix=" a second", value=DEFAULT_RATE)
+def _as_found(found: str | None) -> str:
+    return f"{found} (as found)" if found else "none found"
+
+
+class _RateField(QDoubleSpinBox):
+    def __init__(self) -> None:
+        super().__init__(decimals=3, minimum=0.001, maximum=1e6, suffix=" a second", value=DEFAULT_RATE)
+
+    def textFromValue(self, value: float) -> str:
+        return super().textFromValue(value).rstrip("0").rstrip(self.locale().decimalPoint())
 
 
 def ask_rate(window: Window, options: ImportOptions, start: Start) -> None:
     """For files that turned out to have no clock. They are read again."""
-    rate = _rate_field()
+    rate = _RateField()
     dialogs.Form(
         window, "Frames a second", {"Rate": rate}, lambda: start(replace(options, rate=rate.value()))
     )
@@ -49,10 +56,12 @@ class TableForm:
     ) -> None:
         self._path, self._given, self._start, self._found = paths[0], options, start, first
         self.column, self.unit, self.labels = QComboBox(), QComboBox(), QComboBox()
-        self.column.addItems([AS_FOUND, "none: rows come at a steady rate", *first.columns])
-        self.unit.addItems([AS_FOUND, *TIME_UNITS, "frames"])
-        self.labels.addItems([AS_FOUND, *first.columns])
-        self.rate = _rate_field()
+        self.column.addItems(
+            [_as_found(first.time_column), "none: rows come at a steady rate", *first.columns]
+        )
+        self.unit.addItems([_as_found(first.time_column and first.time_unit), *TIME_UNITS, "frames"])
+        self.labels.addItems([_as_found(", ".join(first.label_columns)), *first.columns])
+        self.rate = _RateField()
         self.outcome = label(wrap=True)
         self.table = QTableWidget(len(first.rows), min(len(first.columns), SHOWN_COLUMNS))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
+from kinegraph.app.files.flags import in_our_words
 from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import tool
@@ -21,25 +22,6 @@ from kinegraph.core.project.store import SUFFIX, Project
 if TYPE_CHECKING:
     from kinegraph.core.formats.importing import Imported
     from kinegraph.core.formats.preview import Preview
-
-_FLAGS = {
-    "--rater NAME": "the other rater's name",
-    "--replace": "the option “Overwrite my labels”",
-    "--recording": "the option “Recording”",
-    "--without-media": "the option “Make a recording”",
-    "--time-column": "the preview's “Time column”",
-    "--time-unit": "the preview's “Its unit”",
-    "--label-column": "the preview's “Label column”",
-    "--rate": "the option “Rate”",
-    "--folder photos": "File ▸ Import a folder of separate photos",
-}
-
-
-def _in_our_words(text: str) -> str:
-    """The readers' messages name the command line's flags."""
-    for flag, words in _FLAGS.items():
-        text = text.replace(flag, words)
-    return text
 
 
 class Importer(QObject):
@@ -111,7 +93,7 @@ class Importer(QObject):
             if isinstance(outcome, KinegraphError):
                 again = partial(ask_options, window, options, partial(self.start, paths))
                 window.notices.tell(
-                    _in_our_words(str(outcome)), ("Import with options…", again), "failure", "failure"
+                    in_our_words(str(outcome)), ("Import with options…", again), "failure", "failure"
                 )
                 return
             document, touched = window.document, set(outcome.recordings)
@@ -121,8 +103,8 @@ class Importer(QObject):
                     next((one.id for one in document.recordings if one.id in touched), document.data.id)
                 )
             window.report(
-                outcome.edit.title if outcome.edit else "The project has all of this already",
-                [*map(_in_our_words, outcome.notes)],
+                f"Done: {outcome.edit.title}" if outcome.edit else "The project has all of this already",
+                [*map(in_our_words, outcome.notes)],
                 ("Set the rate…", partial(ask_rate, window, options, partial(self.start, paths)))
                 if any("--rate" in note for note in outcome.notes)
                 else None,

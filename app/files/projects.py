@@ -14,6 +14,7 @@ from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.project import backups
 from kinegraph.core.project.store import SUFFIX, Project
+from kinegraph.sample_data.catalogue import samples_folder
 
 Opener = Callable[[Path], object]
 
@@ -24,6 +25,8 @@ def recent() -> list[Path]:
 
 def remember(path: Path) -> None:
     settings.put("recent", [str(one) for one in dict.fromkeys([path, *recent()])][:10])
+    if path.parent != samples_folder().resolve():
+        settings.put(dialogs.WRITING, str(path.parent))
 
 
 def choose(parent: QWidget, then: Opener) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from kinegraph.app.frame.jobs import Job, Jobs
 from kinegraph.app.frame.widgets import button, label, row
+from kinegraph.core.wording import duration
 
 
 class Gauge(QWidget):
@@ -16,7 +17,7 @@ class Gauge(QWidget):
         self._bar = QProgressBar(maximum=0, textVisible=False)
         self._bar.setFixedWidth(110)
         self._text = label(role="muted")
-        self._text.setFixedWidth(190)
+        self._text.setFixedWidth(220)
         self.cancel = button("Cancel", cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
         self.setLayout(row(self._bar, self.cancel, self._text))
@@ -25,7 +26,13 @@ class Gauge(QWidget):
     def show_job(self, job: Job) -> None:
         self._bar.setMaximum(1000 if job.done else 0)  # with no share to show, it only shows life
         self._bar.setValue(round(1000 * job.done))
-        text = "Stopping…" if job.cancelled else job.doing
+        spent = time.monotonic() - job.began
+        left = (
+            f"{duration(round(spent / job.done - spent))} left · "
+            if spent > 5 and 0.03 < job.done < 1
+            else ""
+        )
+        text = "Stopping…" if job.cancelled else left.replace(".0 s", " s") + job.doing
         self._text.setText(
             self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self._text.width())
         )
@@ -47,6 +54,7 @@ class Activity(Gauge):
     def _cancel(self) -> None:
         if job := self._pick():
             job.cancel()
+            self._jobs.stopped.emit(f"{job.title}: stopped")
 
     def _refresh(self) -> None:
         job = self._pick()

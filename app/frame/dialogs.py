@@ -10,6 +10,9 @@ from kinegraph.app.frame import settings
 from kinegraph.app.frame.widgets import column, label
 from kinegraph.core.errors import KinegraphError
 
+WRITING = "folder/writing"
+"""The setting that holds where files are written, which is kept apart from where they are read."""
+
 
 class Form(QDialog):
     """Named fields above OK and Cancel. If `act` is refused, the form stays open and says why."""
@@ -67,18 +70,20 @@ def ask_paths(
     filters: list[str],
     act: Callable[[list[Path]], object],
 ) -> QFileDialog:
-    dialog = QFileDialog(parent, title, settings.get("folder", str(Path.home())))
+    writing = mode == QFileDialog.FileMode.AnyFile
+    memory = WRITING if writing else "folder/reading"
+    dialog = QFileDialog(parent, title, settings.get(memory, str(Path.home())))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(mode)
     dialog.setNameFilters(filters)
 
     def chosen() -> None:
         paths = [Path(name) for name in dialog.selectedFiles()]
-        settings.put("folder", str(paths[0].parent))
+        settings.put(memory, str(paths[0].parent))
         act(paths)
 
     dialog.accepted.connect(chosen)
-    if mode == QFileDialog.FileMode.AnyFile:
+    if writing:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.open()
     return dialog

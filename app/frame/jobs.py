@@ -48,6 +48,8 @@ class Jobs(QObject):
     ended = Signal(object)
     """With the job, however it ended, after its `then`."""
     failed = Signal(object)
+    stopped = Signal(str)
+    """With what to say, when the user has cancelled one."""
     _returned = Signal(object)
 
     def __init__(self, path: Path, parent: QObject) -> None:

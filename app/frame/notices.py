@@ -51,7 +51,7 @@ class Notices(QWidget):
 
         if offer:
             line.addWidget(button(offer[0], lambda: take(offer[1]), primary=True))
-        line.addWidget(button("Dismiss", lambda: self.dismiss(topic)))
+        line.addWidget(button("Close", lambda: self.dismiss(topic)))
         frame = self._shown[topic] = QFrame()
         frame.setProperty("role", role)
         frame.setLayout(line)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -70,6 +70,12 @@ def tool(action: QAction, text: bool = False) -> QToolButton:
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
+
+
+def swatch(colour: str) -> QIcon:
+    pixels = QPixmap(28, 28)
+    pixels.fill(QColor(colour))
+    return QIcon(pixels)
 
 
 def row(*items: Item, margin: int = 0, spacing: int = 6) -> QHBoxLayout:

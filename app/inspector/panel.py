@@ -32,6 +32,9 @@ class InspectorPanel(Panel):
         self.advice = hint()
         self.heading, self.detail = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.why, self.activities = Bars(), Bars()
+        self.why.setToolTip(
+            tip("What each cue adds to the score of this answer. A negative one speaks against it")
+        )
         self.activities.setCursor(Qt.CursorShape.PointingHandCursor)
         self.activities.setToolTip(tip("Click an activity to see the actions and graph that it would imply"))
         self.activities.clicked.connect(self._try)
@@ -46,9 +49,11 @@ class InspectorPanel(Panel):
         )
         self.degree.valueChanged.connect(self._inference.limit)
         self._limit = label(role="muted")
-        self._limit.setFixedWidth(self._limit.fontMetrics().horizontalAdvance("Up to 8 edges "))
+        self._limit.setFixedWidth(self._limit.fontMetrics().horizontalAdvance("Up to 8 edges each "))
         self.prover = button("Prove", self.prove)
-        self.prover.setToolTip(tip("Ask the integer program whether any answer for this frame scores higher"))
+        self.prover.setToolTip(
+            tip("Check, by an exhaustive search, that no answer for this frame scores higher")
+        )
         parts = (self.advice, self.heading, self.detail, self.why, self._title, self.activities, self.note)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -98,7 +103,7 @@ class InspectorPanel(Panel):
             degree = inference.inspector.degree if inference.degree is None else inference.degree
             with QSignalBlocker(self.degree):
                 self.degree.setValue(degree)
-            self._limit.setText(f"Up to {counted(degree, 'edge')}" if degree else "No edges")
+            self._limit.setText(f"Up to {counted(degree, 'edge')} each" if degree else "No edges")
 
     def _advice(self) -> str:
         inference = self._inference

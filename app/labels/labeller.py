@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QDoubleSpinBox, QLineEdit, QMenu
 
 from kinegraph.app.frame import dialogs, settings
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import label as text_label
+from kinegraph.app.frame.widgets import literal, swatch
 from kinegraph.app.window import Window
 from kinegraph.core.editing import people, segments
 from kinegraph.core.project.lane import LaneKey
@@ -96,15 +98,23 @@ class Labeller(QObject):
         ):
             self._switch(label, lanes)
         else:
-            self._label_selection(label, lanes)
+            self._label_selection(label)
 
-    def _label_selection(self, label: Label, lanes: list[LaneKey]) -> None:
+    def add_menu(self, menu: QMenu, title: str, tier: int) -> None:
+        """A submenu of a tier's labels, which label what is selected."""
+        labels = menu.addMenu(literal(title))
+        for one in self._document.scheme.labels_of(tier):
+            labels.addAction(swatch(one.colour), literal(one.name), partial(self._label_selection, one))
+
+    def _label_selection(self, label: Label) -> None:
         document, place = self._document, self._place
         if place.segments and all(segment.tier == label.tier for segment in place.segments):
             document.apply(segments.relabel(document.scheme, document.data, place.segments, label.id))
             return
-        if spans := self.spans(lanes):
+        if spans := self.spans(self._lanes(label)):
             self._write(label, spans, f"Label {label.name}")
+        elif place.range:
+            self._window.say("They have no box in this range. Select a range in which they are in view.")
         else:
             self._window.say(
                 "Select a range first: drag on the timeline, or hold Shift and press an arrow. Or play."
@@ -114,7 +124,12 @@ class Labeller(QObject):
         """What a label would cover on each lane while paused."""
         place = self._place
         chosen = [place.range] if place.range else [(one.start, one.end) for one in place.segments]
-        return [(lane, *span) for lane in lanes for span in chosen or self._onwards(lane)]
+        return [
+            (lane, *piece)
+            for lane in lanes
+            for span in chosen or self._onwards(lane)
+            for piece in people.present(self._document.data, lane.person, *span)
+        ]
 
     def _onwards(self, lane: LaneKey) -> list[tuple[float, float]]:
         """With nothing selected, a label runs from this frame to its lane's next boundary.
@@ -169,7 +184,13 @@ class Labeller(QObject):
     def _end(self, tier: int, end: float) -> None:
         run = self.running.pop(tier)
         if end > run.start + HAIR:
-            self._write(run.label, [(lane, run.start, end) for lane in run.lanes], f"Label {run.label.name}")
+            data = self._document.data
+            spans = [
+                (lane, *one)
+                for lane in run.lanes
+                for one in people.present(data, lane.person, run.start, end)
+            ]
+            self._write(run.label, spans, f"Label {run.label.name}")
 
     def _end_all(self) -> None:
         data, reached = self._document.data, self._playback.reached

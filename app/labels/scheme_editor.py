@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from kinegraph.app.files.exporting import ask_path
 from kinegraph.app.frame.commands import Command
-from kinegraph.app.frame.widgets import branch, button, column, label, outline, row, tool
+from kinegraph.app.frame.widgets import branch, button, column, label, outline, row, swatch, tool
 from kinegraph.app.labels import scheme_forms as forms
 from kinegraph.app.window import Window
 from kinegraph.core.editing import scheme as edits
@@ -29,12 +29,6 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import NOBODY, Label, Tier
 
 ID = Qt.ItemDataRole.UserRole
-
-
-def swatch(colour: str) -> QIcon:
-    pixels = QPixmap(28, 28)
-    pixels.fill(QColor(colour))
-    return QIcon(pixels)
 
 
 class SchemeEditor(QDialog):
@@ -59,7 +53,7 @@ class SchemeEditor(QDialog):
         self.name, self.key, self.owner = QLineEdit(), QLineEdit(maxLength=1), QComboBox()
         self.under, self.given = QComboBox(), QCheckBox("An input that I supply, never predicted")
         self.colour = button("Choose…", self._ask_colour)
-        self.owner.addItems(forms.OWNERS)
+        self.owner.addItems(list(forms.OWNERS))
         self._parents: list[int] = []
         self.name.editingFinished.connect(
             lambda: self._change(lambda: edits.rename(document.scheme, self._record(), self.name.text()))
@@ -73,7 +67,7 @@ class SchemeEditor(QDialog):
         self._form = QFormLayout()
         fields: dict[str, QWidget] = {"Name": self.name, "Key": self.key, "Colour": self.colour}
         for title, field in (
-            fields | {"Belongs to": self.owner, "Applies": self.under, "Given": self.given}
+            fields | {"Belongs to": self.owner, "Parent label": self.under, "Given": self.given}
         ).items():
             self._form.addRow(title, field)
 
@@ -210,9 +204,7 @@ class SchemeEditor(QDialog):
         elif record:
             self._parents = [NOBODY, *(one.id for one in edits.possible_parents(scheme, record))]
             self.under.clear()
-            self.under.addItems(
-                [f"only during {scheme.title(one)}" if one else "always" for one in self._parents]
-            )
+            self.under.addItems(forms.parent_titles(scheme, self._parents))
             self.under.setCurrentIndex(
                 self._parents.index(record.parent) if record.parent in self._parents else -1
             )

@@ -3,6 +3,7 @@
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QWidget
 
@@ -12,28 +13,39 @@ from kinegraph.app.window import Window
 from kinegraph.core.editing import scheme as edits
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.options import ImportOptions
-from kinegraph.core.project.records import Label, Tier
+from kinegraph.core.project.records import NOBODY, Label, Tier
 from kinegraph.core.project.scheme import Scheme
 
-OWNERS = ("each person", "the scene")
+OWNERS: dict[str, Literal["person", "scene"]] = {"each person": "person", "the scene": "scene"}
 
 
 def _names(text: str) -> list[str]:
     return [name for name in text.split(",") if name.strip()]
 
 
+def parent_titles(scheme: Scheme, parents: list[int]) -> list[str]:
+    return [f"only during {scheme.title(one)}" if one else "none: it always applies" for one in parents]
+
+
 def ask_tier(window: Window, parent: QWidget) -> None:
-    document, owner = window.document, QComboBox()
+    document, owner, under = window.document, QComboBox(), QComboBox()
     name, labels = QLineEdit(placeholderText="posture"), QLineEdit(placeholderText="standing, sitting, lying")
-    owner.addItems(OWNERS)
+    parents = [NOBODY, *(one.id for tier in document.scheme.tiers for one in document.scheme.labels_of(tier))]
+    owner.addItems(list(OWNERS))
+    under.addItems(parent_titles(document.scheme, parents))
+    under.currentIndexChanged.connect(lambda index: owner.setEnabled(not index))
 
     def add() -> None:
-        edit = edits.add_tier(document.scheme, name.text(), "scene" if owner.currentIndex() else "person")
+        scheme, whose = document.scheme, OWNERS[owner.currentText()]
+        edit = edits.add_tier(scheme, name.text(), whose, parents[under.currentIndex()])
         document.apply(
-            edit.then(edits.add_labels(document.scheme.after(edit), edit.added[0].id, _names(labels.text())))
+            edit.then(edits.add_labels(scheme.after(edit), edit.added[0].id, _names(labels.text())))
         )
 
-    dialogs.Form(parent, "Add a tier", {"Name": name, "Labels": labels, "Belongs to": owner}, add, "Add")
+    fields: dict[str, QWidget] = {"Name": name, "Labels": labels, "Belongs to": owner}
+    dialogs.Form(
+        parent, "Add a tier", fields | {"Parent label": under} if parents[1:] else fields, add, "Add"
+    )
 
 
 def ask_labels(window: Window, parent: QWidget, tier: Tier) -> None:

@@ -1,15 +1,12 @@
 """The commands that change segments that are there."""
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
-
-from kinegraph.app.frame import dialogs
 from kinegraph.app.frame.commands import Command
+from kinegraph.app.labels.segment_form import ask_details
 from kinegraph.app.window import Window
 from kinegraph.core.editing import complete, segments
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import LaneKey
-from kinegraph.core.project.records import NOBODY, Segment
+from kinegraph.core.project.records import Segment
 
 
 class SegmentCommands:
@@ -43,7 +40,11 @@ class SegmentCommands:
     def delete(self) -> None:
         document = self._document
         if span := self._place.range:
-            document.apply(segments.erase(document.scheme, document.data, self._lanes(), *span))
+            if not (edit := segments.erase(document.scheme, document.data, self._lanes(), *span)):
+                self._window.say(
+                    "You have no label here. To correct a prediction, press the right label's key."
+                )
+            document.apply(edit)
         else:
             document.apply(segments.delete(document.scheme, document.data, self._meant()))
 
@@ -89,19 +90,7 @@ class SegmentCommands:
             self._window.say("This range has no gaps to fill.")
 
     def details(self) -> None:
-        document, segment = self._document, self._meant()[0]
-        note, recipient = QLineEdit(segment.note), QComboBox()
-        others = [person for person in document.data.people.values() if person.id != segment.person]
-        ids = [NOBODY, *(person.id for person in others)]
-        recipient.addItems(["no one", *(person.name or "the wearer" for person in others)])
-        recipient.setCurrentIndex(ids.index(segment.recipient) if segment.recipient in ids else 0)
-
-        def keep() -> None:
-            changed = segment._replace(note=note.text().strip(), recipient=ids[recipient.currentIndex()])
-            document.apply(Edit.of("Change a note or recipient", [segment], [changed]))
-
-        fields: dict[str, QWidget] = {"Note": note, "Aimed at": recipient} if others else {"Note": note}
-        dialogs.Form(self._window, document.scheme.title(segment.label), fields, keep)
+        ask_details(self._window, self._meant()[0])
 
 
 def install(window: Window) -> None:
@@ -114,6 +103,6 @@ def install(window: Window) -> None:
         (Command("merge", "Merge", "Label", "Ctrl+J"), act.merge),
         (Command("nudge_back", "Nudge the boundary back", "Label", ","), lambda: act.nudge(-1)),
         (Command("nudge_on", "Nudge the boundary on", "Label", "."), lambda: act.nudge(1)),
-        (Command("details", "Note and recipient…", "Label", "F2"), act.details),
+        (Command("details", "Edit the segment…", "Label", "F2"), act.details),
         (Command("complete", "Mark as complete", "Label", "Ctrl+D"), act.mark_complete),
     )

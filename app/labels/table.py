@@ -14,7 +14,7 @@ from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import Person, Segment
 
-COLUMNS = ("Label", "Start", "Length", "Note", "Person", "Recording", "Source")
+COLUMNS = ("Label", "Start", "End", "Length", "Note", "Person", "Recording", "Source")
 
 
 class Rows(QAbstractTableModel):
@@ -95,6 +95,7 @@ class Rows(QAbstractTableModel):
         return [
             label,
             clock(s.start, 1),
+            clock(s.end, 1),
             length,
             s.note,
             person,
@@ -119,7 +120,7 @@ class SegmentTable(Panel):
         self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        for i, width in enumerate((120, 66, 62, 140, 60, 110, 110)):
+        for i, width in enumerate((128, 66, 66, 62, 140, 60, 110, 110)):
             self.view.setColumnWidth(i, width)
         self._empty = hint()
         layout = column(column(self.search, row(self.tier, self.scope), margin=8, spacing=4), spacing=0)
@@ -180,15 +181,9 @@ class SegmentTable(Panel):
         """Enter in the search field goes to the first match after the playhead, or else to the very first."""
         self._refill()
         here, segments = (self._document.data.id, self._place.time), self.rows.segments
+        later = (i for i, s in enumerate(segments) if s.recording == here[0] and s.start > here[1])
         if segments:
-            self._go(
-                self.rows.index(
-                    next(
-                        (i for i, s in enumerate(segments) if s.recording == here[0] and s.start > here[1]), 0
-                    ),
-                    0,
-                )
-            )
+            self._go(self.rows.index(next(later, 0), 0))
 
 
 def install(window: Window) -> SegmentTable:

@@ -64,6 +64,12 @@ class PeopleCommands:
             return self._on_stage() and not (self._place.range or self._place.segments)
         return True
 
+    def confirm_edge(self) -> bool:
+        """Whether there was a selected edge."""
+        if pair := self._scene.pair:
+            self._scene.link(pair, True)
+        return bool(pair)
+
     def delete(self) -> None:
         if not self._place.people:
             raise KinegraphError("Select a person first.")
@@ -101,13 +107,15 @@ class PeopleCommands:
 
     def delete_keyframe(self) -> None:
         self._document.apply(
-            tracks.delete_keyframe(self._document.data, self._selected()[0], self._place.frame)
+            tracks.delete_keyframe(
+                self._document.scheme, self._document.data, self._selected()[0], self._place.frame
+            )
         )
 
     def leave(self) -> None:
         data = self._document.data
         start, end = self._place.range or (data.time_of(self._place.frame), None)
-        self._document.apply(tracks.leave(data, self._selected()[0], start, end))
+        self._document.apply(tracks.leave(self._document.scheme, data, self._selected()[0], start, end))
 
     def split(self) -> None:
         edit = tracks.split(self._document.data, self._selected()[0], self._place.frame)
@@ -156,4 +164,5 @@ def install(window: Window) -> None:
         (Command("keyframe_on", "Next keyframe", "Go", "Ctrl+]"), partial(act.go_to_keyframe, 1)),
     )
     window.commands.claim("delete", act.delete_on_stage)
+    window.commands.claim("accept", act.confirm_edge)
     window.commands.claim("select_all", act.select_everyone)

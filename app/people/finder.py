@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from math import inf
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from kinegraph.app.frame import dialogs, settings
@@ -47,12 +48,10 @@ class Finder:
         name = QLineEdit(settings.get("detector/name", PRETRAINED))
         where.addItems(list(scopes))
         kind.addItems(["Built in: whole, upright people", "Pretrained: slower, and finds more"])
-        kind.currentIndexChanged.connect(name.setEnabled)
-        name.setEnabled(False)
-        kind.setCurrentIndex(settings.get("detector/pretrained", 0))
         needs = "" if find_spec("transformers") else f", after you run: {how_to_install('vision')}"
-        fields: dict[str, QWidget] = {"In": where, "Detector": kind, "Network": name}
-        fields["_note"] = label(f"A pretrained network is downloaded once{needs}.", "muted", wrap=True)
+        note = label(f"A pretrained network is downloaded once{needs}.", "muted", wrap=True)
+        note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        fields: dict[str, QWidget] = {"In": where, "Detector": kind, "Network": name, "_note": note}
 
         def start() -> None:
             network = name.text().strip() or PRETRAINED
@@ -60,7 +59,15 @@ class Finder:
             settings.put("detector/pretrained", kind.currentIndex())
             self.find(scopes[where.currentText()], network if kind.currentIndex() else BUILT_IN)
 
-        dialogs.Form(self._window, "Find people", fields, start, "Find")
+        def show_fields(pretrained: int) -> None:
+            for field in (name, note):
+                form.rows.setRowVisible(field, bool(pretrained))
+            form.adjustSize()
+
+        form = dialogs.Form(self._window, "Find people", fields, start, "Find")
+        kind.setCurrentIndex(settings.get("detector/pretrained", 0))
+        kind.currentIndexChanged.connect(show_fields)
+        show_fields(kind.currentIndex())
 
     def find(self, scope: Scope, name: str) -> None:
         def work(project: Project, progress: Progress) -> tuple[int, list[KinegraphError]]:
@@ -120,14 +127,17 @@ class Finder:
         def done(found: "dict[int, Followed]") -> None:
             from kinegraph.core.detection.following import as_edit
 
-            here = self._document.data.id == data.id
-            self._document.apply(
-                as_edit(self._document.data if here else self._document.project.load(data.id), found)
+            document, here = self._document, self._document.data.id == data.id
+            document.apply(
+                as_edit(document.scheme, document.data if here else document.project.load(data.id), found)
             )
             if here and self._place.time == now:
                 self._place.seek(data.time_of(min(one.path[-1][0] for one in found.values())))
             if lost := [person for person, one in found.items() if one.lost and not one.left]:
                 self._window.say(f"Lost {people.named(data, lost)}. Put the box right, and follow again.")
+            elif not all(one.left for one in found.values()):
+                key = self._window.commands.keys("follow")
+                self._window.say(f"Followed this far. Check the box, and {key} goes on.")
 
         self._window.jobs.start("Following", work, done)
 

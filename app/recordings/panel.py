@@ -55,8 +55,10 @@ class RecordingsPanel(Panel):
 
     def _mark_open(self) -> None:
         if (row := self._row()) != self.view.currentIndex().row():
-            with QSignalBlocker(self.view.selectionModel()):
-                self.view.setCurrentIndex(self.listing.index(row))
+            with QSignalBlocker(
+                chosen := self.view.selectionModel()
+            ):  # the view's own setter heeds a held Ctrl
+                chosen.setCurrentIndex(self.listing.index(row), chosen.SelectionFlag.ClearAndSelect)
             self.view.scrollTo(self.view.currentIndex())
             self.view.viewport().update()
 

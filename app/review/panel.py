@@ -11,7 +11,7 @@ from kinegraph.app.review.reviewer import Reviewer
 from kinegraph.app.window import Window
 from kinegraph.core.project.records import NOBODY, Segment
 from kinegraph.core.review.item import Item
-from kinegraph.core.wording import counted, listed
+from kinegraph.core.wording import counted
 
 
 class ReviewPanel(Panel):
@@ -34,12 +34,13 @@ class ReviewPanel(Panel):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.accept = button("Accept", self._accept, primary=True)
         self.skip = button("Skip", lambda: window.commands["skip"].trigger())
+        self.back = button("Back", reviewer.back)
         self.count = label(role="muted")
         words = QScrollArea(widgetResizable=True)
         words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        words.setWidget(Panel(column(self.where, self.what, self.how, None, spacing=2)))
+        words.setWidget(Panel(column(self.where, self.what, self.how, self.count, None, spacing=4)))
         self.setLayout(
-            column(self.queue, words, row(self.accept, self.skip, None, self.count), margin=6, spacing=4)
+            column(self.queue, words, row(self.accept, self.skip, None, self.back), margin=6, spacing=4)
         )
         for signal in (reviewer.changed, self._document.prediction_changed, self._document.scheme_changed):
             signal.connect(self._describe)
@@ -72,11 +73,16 @@ class ReviewPanel(Panel):
         if not item:
             self.how.setText(self._waiting())
         elif reviewer.disputes:
-            self.how.setText(f"{keys('accept')} takes the model's, {keys('skip')} keeps yours.")
+            self.how.setText(
+                f"Accept ({keys('accept')}) takes the model's.\nKeep mine ({keys('skip')}) moves on."
+            )
         else:
-            self.how.setText(f"{keys('accept')} accepts and {keys('skip')} skips.\nA label's key corrects.")
+            self.how.setText(
+                f"Accept ({keys('accept')}), skip ({keys('skip')}), or press the right label's key."
+            )
         self.accept.setEnabled(bool(item))
         self.skip.setEnabled(bool(item))
+        self.back.setEnabled(bool(reviewer.past))
         self.skip.setText("Keep mine" if reviewer.disputes else "Skip")
         self.count.setText(f"{reviewer.answered:,} done" if reviewer.answered else "")
 
@@ -88,7 +94,7 @@ class ReviewPanel(Panel):
             own, said = scheme.labels[item.own].name, scheme.labels[item.said].name
             return f"{item.rater or 'You'} said {own}. A model that did not see this says {said}."
         if item.recording != document.data.id:
-            return "You have opened another recording."
+            return "You have opened another recording. Accept or Skip goes on with the queue."
         lanes: dict[int, dict[int, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
         for one in sorted(self.reviewer.proposal().applied(Segment, []), key=lambda segment: segment.start):
             lanes[one.person][one.tier][scheme.labels[one.label].name] = None
@@ -97,14 +103,14 @@ class ReviewPanel(Panel):
         people = [person for person in lanes if person]
         shown = [person for person in lanes if person in (NOBODY, item.person) or len(people) == 1]
         lines = [
-            f"{tier.name}: {listed(list(lanes[person][tier.id]), 3)}"
+            f"{tier.name}: {_in_turn(list(lanes[person][tier.id]))}"
             for tier in scheme.tiers.values()
             for person in shown
             if tier.id in lanes[person]
         ]
         others = len(lanes) - len(shown)
         more = [f"and {counted(others, 'other')} in view"] * bool(others)
-        return "\n".join([*lines, *more])
+        return "\n".join(["The model says", *lines, *more])
 
     def _waiting(self) -> str:
         reviewer = self.reviewer
@@ -118,6 +124,10 @@ class ReviewPanel(Panel):
         if not self._document.project.results.current():
             return "Press Train first. Disputes come from models that did not see each label."
         return f"The model disputes none of your labels.{skips}"
+
+
+def _in_turn(names: list[str]) -> str:
+    return ", then ".join(names[:3]) + ", …" * bool(names[3:])
 
 
 def install(window: Window) -> ReviewPanel:

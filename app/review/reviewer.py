@@ -13,7 +13,7 @@ from kinegraph.core.editing.accept import accept
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.edit import Edit
-from kinegraph.core.project.records import HAIR, Segment
+from kinegraph.core.project.records import HAIR, NOBODY, Segment
 from kinegraph.core.project.store import Project
 from kinegraph.core.review.item import Item, company
 
@@ -38,11 +38,14 @@ class Reviewer(QObject):
         """Whether the user has labelled any of the item."""
         self._done: set[tuple[int, int, float]] = set()
         """Items that were left partly labelled."""
+        self.past: list[tuple[Item, bool]] = []
+        """The items that were left, and whether each was answered."""
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._answer)
         window.closing.connect(self._soon.stop)
         window.jobs.ended.connect(self._ended)
         self._document.edited.connect(self._edited)
+        self._document.travelled.connect(self._follow_undo)
 
     @property
     def _skips(self) -> str:
@@ -60,7 +63,7 @@ class Reviewer(QObject):
 
     def follow(self, disputes: bool) -> None:
         """Start one of the queues afresh."""
-        self.disputes, self._queue, self.item = disputes, [], None
+        self.disputes, self._queue, self.past, self.item = disputes, [], [], None
         if self.job:
             self.job.cancel()
             self.job = None
@@ -72,6 +75,8 @@ class Reviewer(QObject):
             return
         if self.disputes and self._document.blind:
             raise KinegraphError("Predictions are hidden. Show them again to see what the model disputes.")
+        if self.item:
+            self.past.append((self.item, False))
         if self.item and self._touched:
             self._done.add(_key(self.item))
         elif self.item:
@@ -84,6 +89,42 @@ class Reviewer(QObject):
             work = partial(_order, self.disputes, self.skipped)
             self.job = self._window.jobs.on_project("Choosing what to review", work, self._ordered)
         self.changed.emit()
+
+    def back(self) -> None:
+        """Return to the item before. This one comes next again."""
+        self.past = [left for left in self.past if self._exists(left[0])]
+        if not self.past:
+            return
+        if self.job:
+            self.job.cancel()
+            self.job = None
+        if self.item:
+            self._queue.append(self.item)
+        item, answered = self.past.pop()
+        self.answered -= answered
+        self._done.discard(_key(item))
+        settings.put(self._skips, [one for one in self.skipped if one != item])
+        self.item, self.finished = item, False
+        self.show()
+        self._touched = not item.is_open(self._document.data)
+        self.changed.emit()
+
+    def _follow_undo(self, edit: Edit) -> None:
+        """Undoing an answer asks its question again."""
+        undone = edit.reversed()
+        latest_first = [_within(item, undone) for item, _ in reversed(self.past)]
+        for _ in range(latest_first.index(True) + 1 if any(latest_first) else 0):
+            self.back()
+
+    def _exists(self, item: Item) -> bool:
+        """Whether all that the item speaks of is still in the project."""
+        document = self._document
+        return (
+            any(recording.id == item.recording for recording in document.recordings)
+            and item.tier in document.scheme.tiers
+            and {item.own, item.said} - {NOBODY} <= document.scheme.labels.keys()
+            and (item.recording != document.data.id or item.person in (NOBODY, *document.data.people))
+        )
 
     def _ordered(self, queue: list[Item]) -> None:
         self._queue, self.job = queue[::-1], None
@@ -99,8 +140,7 @@ class Reviewer(QObject):
         document = self._document
         while self._queue:
             item = self._queue.pop()
-            present = any(recording.id == item.recording for recording in document.recordings)
-            if present and item.tier in document.scheme.tiers and _key(item) not in self._done:
+            if self._exists(item) and _key(item) not in self._done:
                 data = (
                     document.data
                     if document.data.id == item.recording
@@ -152,15 +192,9 @@ class Reviewer(QObject):
         document, item = self._document, self.item
         if not item:
             return
-        scheme, here = document.scheme, item.recording == document.data.id
-        if (
-            not any(recording.id == item.recording for recording in document.recordings)
-            or item.tier not in scheme.tiers
-            or (item.said and not {item.own, item.said} <= scheme.labels.keys())
-            or (here and item.person and item.person not in document.data.people)
-        ):
+        if not self._exists(item):
             self.item = None
-        elif here and any(s.start < item.end and s.end > item.start for s in edit.applied(Segment, [])):
+        elif item.recording == document.data.id and _within(item, edit):
             self._touched = True
             predicted = len(document.prediction.segments) > 0
             if not item.is_open(document.data) if self.disputes else predicted and not self.proposal():
@@ -169,14 +203,23 @@ class Reviewer(QObject):
 
     def _answer(self) -> None:
         """The item is settled. While the recording plays, the user is labelling on, and is left to it."""
+        if not self.item:
+            return
         self.answered += 1
-        if self.item and self.item.is_open(self._document.data):
+        self.past.append((self.item, True))
+        if self.item.is_open(self._document.data):
             self._done.add(_key(self.item))
         self.item = None
         if self._window.playback.playing and not self._window.playback.looping:
             self.changed.emit()
         else:
             self._window.commands.attempt(self.next)
+
+
+def _within(item: Item, edit: Edit) -> bool:
+    """Whether the edit labels any of the item's stretch."""
+    added = edit.applied(Segment, [])
+    return any(s.recording == item.recording and s.start < item.end and s.end > item.start for s in added)
 
 
 def _key(item: Item) -> tuple[int, int, float]:

@@ -68,6 +68,8 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
     data, moments, font = window.document.data, window.part(Views).scene.moments, window.font()
     frames = range(*np.searchsorted(data.frame_times, np.array(window.place.range or data.span) - HAIR))
     refuse_precious(window.document.project, [out])
+    if not frames:
+        raise KinegraphError("There are no pictures in the selected range. Select another, or none.")
 
     def painted(progress: Progress) -> Iterator[tuple[float, Array]]:
         from kinegraph.core.formats.media import open_pictures
@@ -83,8 +85,13 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
 
     def write(progress: Progress) -> None:
         from kinegraph.core.scene.film import write_film  # PyAV is slow to import
+        from kinegraph.core.sound import RATE, load_sound
 
-        write_film(out, painted(progress), 1 / data.step)
+        sound, size = load_sound(data, progress), _page(media) * 2
+        samples = (
+            sound.samples[round((data.time_of(frames.start) - data.time_of(0)) * RATE) :] if sound else None
+        )
+        write_film(out, painted(progress), (size.width(), size.height()), 1 / data.step, samples)
 
     window.jobs.start("Exporting", write, lambda _: window.say(f"Exported {out.name}"))
 

@@ -7,7 +7,7 @@ from kinegraph.app.frame import theme
 from kinegraph.app.frame.jobs import Job
 from kinegraph.app.frame.painting import draw_text
 from kinegraph.app.frame.widgets import clock
-from kinegraph.app.scene.drawing import UNLABELLED, group_colour
+from kinegraph.app.scene.drawing import APART, UNLABELLED, group_colour
 from kinegraph.app.scene.views import Views
 from kinegraph.app.timeline.lane_row import NARROWEST_TEXT, SPACE
 from kinegraph.app.timeline.panel import Timeline
@@ -16,6 +16,7 @@ from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.app.window import Window
 from kinegraph.core.editing.people import suggested
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import Link
 from kinegraph.core.scene.graph import Group, Stretch
 
 USUAL, HIGHEST = 64, 110
@@ -24,10 +25,12 @@ THINNEST, THICKEST = 11, 21
 
 
 class GroupRow(Row):
-    title, heading = "groups", "Together"
+    title, heading, pinned = "groups", "Together", True
 
     def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
         self._people, self.stretches = data.people, stretches
+        self.apart: list[Link] = []
+        """Shown as a line along the foot of the row."""
         levels = 1 + max((one.level for one in stretches), default=0)
         height = min(THICKEST * levels, max(USUAL, THINNEST * levels), HIGHEST)
         self._pitch, self.least = min(THICKEST, height / levels), height + SPACE
@@ -58,8 +61,18 @@ class GroupRow(Row):
                     ink = theme.ink_on(shade) if own else colours.text
                     draw_text(painter, rect.adjusted(4, -2, -2, 2), self.names(one), ink)
         painter.setFont(upright)
+        for link in self.apart:
+            start, end = (scale.x(min(max(time, scale.start), scale.end)) for time in (link.start, link.end))
+            painter.fillRect(QRectF(start, self.top + self.least - SPACE + 1, end - start, 2), QColor(APART))
 
     def tip(self, time: float, y: float) -> str:
+        if y >= self.top + self.least - SPACE:
+            return "\n".join(
+                f"Apart: {self._people[link.one].name} and {self._people[link.other].name}, "
+                f"{clock(link.start)} to {clock(link.end)}"
+                for link in self.apart
+                if link.start <= time < link.end
+            )
         return "".join(
             f"{self.heading}: {self.names(one)}{'' if one.group.own else ' (predicted)'}\n"
             f"{clock(one.start)} to {clock(one.end)}"
@@ -106,7 +119,9 @@ class Groups(QObject):
 
     def rows(self) -> list[Row]:
         data = self._document.data
-        rows: list[Row] = [GroupRow(data, self._scene.stretches)] if self._grouped else []
+        row = GroupRow(data, self._scene.stretches)
+        row.apart = [link for link in data.links if not link.together and link.source == "drawn"]
+        rows: list[Row] = [row] if self._grouped else []
         return [SuggestionRow(data), *rows] if data.frames > 1 and suggested(data) else rows
 
     def _find(self) -> None:

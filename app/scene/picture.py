@@ -40,6 +40,8 @@ class PictureView(SceneView):
         window.document.data_changed.connect(self._ask)
         window.signals.changed.connect(self.refresh)
         window.playback.changed.connect(self.refresh)
+        window.jobs.started.connect(self.update)
+        window.jobs.ended.connect(lambda: self.update())
 
     def wanted(self) -> bool:
         return self.document.data.pictures is not None
@@ -129,17 +131,25 @@ class PictureView(SceneView):
         self._paint_keypoints(painter)
         if during:
             overlay.paint_overlay(painter, *self.laid, self.place.people, self.scene.pair)
-        if self.trouble or not during:
-            self.paint_advice(painter, self.trouble or "There is no picture at this time.")
-        elif not data.people and not self.dragging:
-            self.paint_advice(painter, "Drag a box around each person, or choose People ▸ Find people.")
-        elif data.tracks and not (
-            self.laid[0].spots or self.place.people or self.dragging or self.host.playback.playing
-        ):
-            self.paint_advice(
-                painter,
-                f"No one has a box here. {self.host.commands.keys('person_on')} goes to the next who has.",
+        if advice := self.trouble or (self._advice() if during else "There is no picture at this time."):
+            self.paint_advice(painter, advice)
+
+    def _advice(self) -> str:
+        data, chosen, keys = self.document.data, self.place.people, self.host.commands.keys
+        if self.dragging or self.host.playback.playing:
+            return ""
+        if not data.people:
+            return (
+                ""
+                if self.host.jobs.foremost()
+                else "Drag a box around each person, or choose People ▸ Find people."
             )
+        if data.tracks and not (self.laid[0].spots or chosen):
+            return f"No one has a box here. {keys('person_on')} goes to the next who has."
+        boxes = data.tracks[chosen[0]].boxes if len(chosen) == 1 and chosen[0] in data.tracks else []
+        if len(boxes) == 1 and boxes[0].source == "drawn" and data.frames > 1:
+            return f"This box stays put. Move it in a later frame, or press {keys('follow')} to follow them."
+        return ""
 
     def _paint_keypoints(self, painter: QPainter) -> None:
         """Joints in two dimensions are in the picture's pixels."""

@@ -123,7 +123,9 @@ class PlanView(SceneView):
         painter.setPen(QColor(colours.muted))
         foot = QRectF(0, self.height() - 20, self.width(), 16)
         painter.fillRect(foot.adjusted(0, -2, 0, 4), QColor(colours.well))
-        painter.drawText(foot, CENTRE, f"From above · {step} m grid" if self.document.data.tracks else "")
+        painter.drawText(
+            foot, CENTRE, f"From above, roughly · {step} m grid" if self.document.data.tracks else ""
+        )
 
     def _paint_people(self, painter: QPainter, drawing: Drawing) -> None:
         """A disc in the colour of the person's label: solid if that is the user's, and pale if it is predicted."""

@@ -19,13 +19,31 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from kinegraph.app.frame import theme
 from kinegraph.app.frame.widgets import SLACK, tip
+from kinegraph.app.labels.labeller import Labeller
 from kinegraph.app.scene.drawing import Drawing
 from kinegraph.app.scene.state import Scene
 from kinegraph.app.scene.tags import Tags
 from kinegraph.app.window import Window
+from kinegraph.core.editing.people import suggested
 
 Modifiers = Qt.KeyboardModifier
 MOST_ZOOM = 40.0
+_LINKING = ["together", "apart", "unlink"]
+_MENUS: dict[int | str, list[str]] = {
+    0: ["find_people", "fit_picture"],
+    1: [
+        "follow",
+        "add_keyframe",
+        "delete_keyframe",
+        "leave",
+        "split_track",
+        "rename_person",
+        "delete_people",
+    ],
+    2: [*_LINKING, "join_tracks", "swap_tracks", "follow", "delete_people"],
+    "edge": _LINKING,
+}
+"""What a right click offers, by what is selected: no one, one person, several, or an edge."""
 
 
 @dataclass
@@ -143,9 +161,14 @@ class SceneView(QWidget):
             self.scene.select_pair(edge.pair)
         elif person and person not in self.place.people:
             self.select(person, Modifiers.NoModifier)
-        menu = QMenu(self)
+        menu, data, chosen = QMenu(self), self.document.data, self.place.people
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self.host.commands.menus["People"].actions())
+        for tier in [] if self.scene.pair else self.document.scheme.owned_by("person" if chosen else "scene"):
+            self.host.part(Labeller).add_menu(menu, tier.name, tier.id)
+        menu.addSeparator()
+        names = ["accept_people"] * bool(set(chosen) & set(suggested(data)))
+        names += _MENUS["edge" if self.scene.pair else min(len(chosen), 2)]
+        menu.addActions([self.host.commands[name] for name in names])
         menu.popup(self.mapToGlobal(point.toPoint()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -33,6 +33,8 @@ class Document(QObject):
     data_changed = Signal()
     """`data` is a new snapshot, after an edit or on opening."""
     prediction_changed = Signal()
+    travelled = Signal(object)
+    """With the `Edit` that an undo or redo made, once its recording is open."""
     said = Signal(str)
     failed = Signal(object)
 
@@ -79,12 +81,18 @@ class Document(QObject):
             return edit
 
         large = len(edit.removed) + len(edit.added) > LARGE
-        return bool(edit) and self._write(make, "{}", "Saving" * large)
+        return bool(edit) and self._write(make, "Done: {}", "Saving" * large)
 
     def change(self, build: Callable[[Project, Progress], Edit]) -> bool:
         """As `apply`, for an edit that is built from the whole project. A refusal to build it is raised."""
+
+        def built(project: Project, progress: Progress) -> Edit:
+            edit = build(project, progress)
+            progress(1, "Saving")
+            return edit
+
         try:
-            return self.apply(wait_for(self.path, "Reading the labels", build))
+            return self.apply(wait_for(self.path, "Reading the labels", built))
         except Cancelled:
             self.said.emit(_CANCELLED)
             return False
@@ -123,6 +131,8 @@ class Document(QObject):
             places = {getattr(record, "recording", NOBODY) for record in (*edit.removed, *edit.added)}
             if follow and len(places) == 1 and places <= {recording.id for recording in self.recordings}:
                 self.open(*places)
+            if follow:
+                self.travelled.emit(edit)
             self.said.emit(message.format(edit.title))
         return True
 

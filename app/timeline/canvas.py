@@ -12,10 +12,14 @@ from kinegraph.app.timeline.lane_row import SPACE, LaneRow
 from kinegraph.app.timeline.row import Row
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.app.window import Window
+from kinegraph.core.editing.people import suggested
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import NOBODY
 
 RIGHT_MARGIN = 12
+ADVICE = 36
+"""Pixels kept below the rows, while there is no lane, for saying how to get one."""
 
 
 class Canvas(QWidget):
@@ -25,6 +29,8 @@ class Canvas(QWidget):
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
         self.bar.setSingleStep(24)
         self._rows: list[Row] | None = None
+        self._ceiling = ruler.HEIGHT
+        """Below this the rows scroll."""
         self._picture: QPixmap | None = None
         self._preview: RecordingData | None = None
         self._chosen: tuple[list[int], LaneKey | None] = ([], None)
@@ -66,6 +72,7 @@ class Canvas(QWidget):
     def rows(self) -> list[Row]:
         if self._rows is None:
             rows = [*(row for source in self._window.row_sources for row in source()), *self._lane_rows()]
+            rows.sort(key=lambda row: not row.pinned)
             self._arrange(rows)
             self._rows = rows
         return self._rows
@@ -80,9 +87,8 @@ class Canvas(QWidget):
         crowd, rows = len(data.people) > 1, []
         raters = [""] if document.blind else sorted({*data.raters, *(point.rater for point in data.points)})
         used = {*data.lanes, *map(LaneKey.of, data.points)}
-        for person in (
-            [0, *(p for p in data.people if p in data.wearers or not _suggested(data, p))] if data.id else []
-        ):
+        waiting = set(suggested(data)) - set(data.wearers)
+        for person in [NOBODY, *(p for p in data.people if p not in waiting)] if data.id else []:
             for tier in document.scheme.owned_by("person" if person else "scene"):
                 if crowd and person and tier.given and person not in self._place.people:
                     continue
@@ -97,15 +103,18 @@ class Canvas(QWidget):
         return rows
 
     def _arrange(self, rows: list[Row]) -> None:
-        room = self.height() - ruler.HEIGHT
+        room = self.height() - ruler.HEIGHT - ADVICE * (not any(isinstance(row, LaneRow) for row in rows))
         spare = room - sum(row.least for row in rows)
         self.bar.setRange(0, max(0, -spare))
         self.bar.setPageStep(room)
         self.bar.setVisible(spare < 0)
         share = max(0, spare) // max(1, sum(row.most > row.least for row in rows))
-        top = ruler.HEIGHT - self.bar.value()
+        held = sum(row.least for row in rows if row.pinned)
+        self._ceiling = ruler.HEIGHT + (held if 2 * held < room else 0)
+        top = ruler.HEIGHT
         for row in rows:
-            row.top, row.height = top, max(row.least, min(row.least + share, row.most))
+            row.top = top if top < self._ceiling else top - self.bar.value()
+            row.height = max(row.least, min(row.least + share, row.most))
             top += row.height
 
     def row_at(self, y: float) -> Row | None:
@@ -120,7 +129,7 @@ class Canvas(QWidget):
             self.rebuild()
             for row in self.lanes:
                 if row.key == self._place.lane:
-                    above, below = row.top - ruler.HEIGHT, row.top + row.height - self.height()
+                    above, below = row.top - self._ceiling, row.top + row.height - self.height()
                     self.bar.setValue(self.bar.value() + min(above, max(below, 0)))
         self.update()
 
@@ -160,12 +169,13 @@ class Canvas(QWidget):
         painter.fillRect(self.rect(), QColor(colours.panel))
         shown = [row for row in self.rows if row.top + row.height > ruler.HEIGHT and row.top < self.height()]
         for row in shown:
+            ceiling = ruler.HEIGHT if row.pinned else self._ceiling
+            painter.setClipRect(QRectF(0, ceiling, GUTTER, self.height()))
             if isinstance(row, LaneRow) and row.key == place.lane:
                 painter.fillRect(QRectF(0, row.top, GUTTER - 3, row.height - SPACE), QColor(colours.tint))
                 painter.fillRect(QRectF(0, row.top, 3, row.height - SPACE), QColor(colours.accent))
             row.paint_title(painter)
-        painter.setClipRect(QRectF(GUTTER, 0, self.scale.width + 1, self.height()))
-        for row in shown:
+            painter.setClipRect(QRectF(GUTTER, ceiling, self.scale.width + 1, self.height()))
             row.paint(painter, self.scale)
         painter.setClipping(False)
         if self._document.data.id:
@@ -188,8 +198,8 @@ class Canvas(QWidget):
 
     def _paint_selection(self, painter: QPainter) -> None:
         colours, place, scale = theme.colours(), self._place, self.scale
-        painter.setClipRect(QRectF(GUTTER - 1, ruler.HEIGHT, scale.width + 2, self.height()))
         lanes = {row.key: row for row in self.lanes}
+        painter.setClipRect(QRectF(GUTTER - 1, self._ceiling, scale.width + 2, self.height()))
         for segment in self._window.part(Labeller).pending():
             if row := lanes.get(LaneKey.of(segment)):
                 row.paint_pending(painter, scale, segment)
@@ -213,7 +223,3 @@ class Canvas(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.text))
             painter.drawPolygon([QPointF(x - 4.5, 0), QPointF(x + 5.5, 0), QPointF(x + 0.5, 7)])
-
-
-def _suggested(data: RecordingData, person: int) -> bool:
-    return person in data.tracks and data.tracks[person].suggested

@@ -6,13 +6,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from kinegraph.app.frame import theme
-from kinegraph.app.frame.painting import draw_text, fill
+from kinegraph.app.frame.painting import draw_text, fill, sized
 from kinegraph.app.timeline.row import Row
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.core.envelope import Envelope
 from kinegraph.core.project.palette import COLOURS
 
 MARGIN = 4
+TALL = 64
+"""The height from which a row has room for its scale."""
 
 
 class ChannelRow(Row):
@@ -31,6 +33,21 @@ class ChannelRow(Row):
                 painter.fillRect(QRectF(x, y + 5, 6, 6), QColor(COLOURS[i % len(COLOURS)]))
                 draw_text(painter, QRectF(x + 9, y, width, 15), name, theme.colours().muted)
             x += width + 16
+        if self.height >= TALL:
+            self._paint_limits(
+                painter, upper=painter.fontMetrics().horizontalAdvance(self.title) < GUTTER - 60
+            )
+
+    def _paint_limits(self, painter: QPainter, upper: bool) -> None:
+        """The values at the row's foot and, if the title leaves room, at its top."""
+        painter.save()
+        painter.setFont(sized(painter.font(), 10))
+        painter.setPen(QColor(theme.colours().muted))
+        place, side = QRectF(0, self.top + 2, GUTTER - 6, self.height - 5), Qt.AlignmentFlag
+        limits = [(self.envelope.low, side.AlignBottom), (self.envelope.high, side.AlignTop)]
+        for value, end in limits[: 1 + upper]:
+            painter.drawText(place, side.AlignRight | end, f"{value:.3g}".replace("-", "−"))
+        painter.restore()
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
         envelope = self.envelope

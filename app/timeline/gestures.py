@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
-from kinegraph.app.frame.widgets import SLACK
+from kinegraph.app.frame.widgets import SLACK, clock
+from kinegraph.app.labels.labeller import Labeller
 from kinegraph.app.timeline import ruler
 from kinegraph.app.timeline.canvas import Canvas
 from kinegraph.app.timeline.lane_row import REACH, LaneRow
@@ -17,8 +18,10 @@ from kinegraph.core.editing import segments
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import Segment
+from kinegraph.core.wording import duration
 
-MENU = ("split", "merge", "details", "complete", "delete")
+OWN_MENU = ("details", "split", "merge", "complete", "delete")
+_UNSNAP = "Hold Alt so that it does not snap to boundaries."
 Handler = Callable[[QMouseEvent], object]
 
 
@@ -61,10 +64,19 @@ class Gestures(QObject):
         scale, delta = self._scale, event.angleDelta()
         if abs(delta.x()) > abs(delta.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             scale.pan(-(delta.x() or delta.y()) * scale.pixel)
-        elif event.position().x() < GUTTER:
+        elif event.position().x() < GUTTER or self._scrolls(event):
             self._canvas.bar.setValue(self._canvas.bar.value() - delta.y() // 3)
         else:
             scale.zoom(1.3 ** (delta.y() / 120), self._time(event))
+
+    def _scrolls(self, event: QWheelEvent) -> bool:
+        """Over lanes that do not all fit, the wheel scrolls them, and zooms only with Ctrl."""
+        over_lanes = isinstance(self._canvas.row_at(event.position().y()), LaneRow)
+        return (
+            over_lanes
+            and self._canvas.bar.isVisible()
+            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        )
 
     def _press(self, event: QMouseEvent) -> None:
         self._abandon()
@@ -133,11 +145,14 @@ class Gestures(QObject):
             self._press(event)
 
     def _pick(self, row: LaneRow | None, in_own: bool, event: QMouseEvent) -> None:
-        """A click selects the user's segment, or the range of a predicted one, and moves the playhead."""
+        """A click moves the playhead, and selects the user's segment or else the range of a predicted one.
+
+        That range stops at the user's labels, so that correcting a prediction never overwrites them.
+        """
         place, time = self._place, self._time(event)
         place.seek(self._document.data.nearest(time))
-        if row and not in_own:
-            place.select_range(next(((one["start"], one["end"]) for one in row.prediction_at(time)), None))
+        if row and not in_own and not row.lane.at(time):
+            place.select_range(row.predicted_gap(time))
             return
         segment = row.segment_at(self._scale, time) if row else None
         adding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
@@ -154,12 +169,18 @@ class Gestures(QObject):
         place.seek(self._document.data.nearest(time))
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([self._window.commands[name] for name in MENU])
+        if row and (place.range or place.segments):
+            self._window.part(Labeller).add_menu(menu, "Label as", row.key.tier)
+        predicted = row and not place.segments and row.predicted_gap(time)
+        names = ["accept"] * bool(predicted) + [*OWN_MENU] * (in_own or not predicted)
+        menu.addActions([self._window.commands[name] for name in names])
         menu.popup(event.globalPosition().toPoint())
 
     def _stretch(self, anchor: float, event: QMouseEvent) -> None:
         time = self._snapped(event)
         self._place.select_range((anchor, time))
+        start, end = sorted((anchor, time))
+        self._window.say(f"{clock(start)} to {clock(end)}, {duration(end - start)}. {_UNSNAP}")
         self._place.seek(time)
 
     def _boundary(self, row: LaneRow, time: float) -> tuple[Segment, segments.Side] | None:
@@ -176,6 +197,7 @@ class Gestures(QObject):
 
         def moved(event: QMouseEvent) -> Edit:
             time = self._snapped(event, besides=origin)
+            self._window.say(f"{clock(time)}. {_UNSNAP}")
             self._place.seek(time)
             return segments.move_boundary(scheme, data, segment, side, time)
 

@@ -11,7 +11,7 @@ from kinegraph.app.state.document import Document
 from kinegraph.app.timeline.row import Row, visible
 from kinegraph.app.timeline.scale import GUTTER, Scale
 from kinegraph.core.arrays import Array, runs
-from kinegraph.core.project.lane import LaneKey, covering, labels_at
+from kinegraph.core.project.lane import LaneKey, covering, gaps, labels_at
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Segment
 
@@ -167,6 +167,13 @@ class LaneRow(Row):
         """The predicted segment at a time, as an array of one row or none."""
         index = int(covering(self.predicted, np.array([time]))[0])
         return self.predicted[index : index + 1] if index >= 0 else self.predicted[:0]
+
+    def predicted_gap(self, time: float) -> tuple[float, float] | None:
+        """The part of the predicted segment at a time that reaches to the user's labels on either side."""
+        for start, end in self.prediction_at(time)[["start", "end"]].tolist():
+            own = [(one.start, one.end) for one in self.lane.overlapping(start, end)]
+            return next((gap for gap in gaps(own, start, end) if gap[0] <= time < gap[1]), None)
+        return None
 
     def tip(self, time: float, y: float) -> str:
         if not self.in_own(y):

@@ -14,6 +14,8 @@ from kinegraph.app.timeline.gestures import Gestures
 from kinegraph.app.timeline.overview import Overview
 from kinegraph.app.timeline.scale import Scale
 from kinegraph.app.window import Window
+from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.records import Segment
 
 FIRST_VIEW = 120.0
 """Seconds shown of a recording that is opened for the first time."""
@@ -52,6 +54,7 @@ class Timeline(Panel):
         window.restyled.connect(self._dress)
         window.document.leaving.connect(self._remember)
         window.document.opened.connect(self._recall)
+        window.document.travelled.connect(self._reveal)
         window.document.data_changed.connect(self._keep_in_bounds)
         self._sharing = QTimer(self, singleShot=True)
         self._sharing.timeout.connect(self._share_height)
@@ -117,6 +120,16 @@ class Timeline(Panel):
     def _follow(self) -> None:
         self._time.setText(clock(self._place.time))
         self.scale.reveal(self._place.time)
+
+    def _reveal(self, edit: Edit) -> None:
+        """An undo is never out of sight."""
+        records, here = (*edit.removed, *edit.added), self._document.data.id
+        changed = [one for one in records if isinstance(one, Segment) and one.recording == here]
+        if changed and not any(
+            one.end >= self.scale.start and one.start <= self.scale.end for one in changed
+        ):
+            self._place.seek(changed[0].start)
+            self.scale.reveal(changed[0].start)
 
     def _zoom(self, factor: float) -> None:
         self.scale.reveal(self._place.time)

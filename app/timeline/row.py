@@ -18,6 +18,8 @@ class Row:
     """The height that it needs."""
     most = 0
     """The height to which it may grow, if that is more."""
+    pinned = False
+    """Whether it stays in view, above the others, while they scroll."""
     top = 0
     height = 0
 

@@ -96,6 +96,7 @@ class Speaker:
                 stream = sounddevice.OutputStream(RATE, channels=1, dtype="float32", callback=self.fill)
                 stream.start()
                 return stream
+        self._window.say("There is no sound: no device was found, or PortAudio is not installed.")
         return None
 
     def fill(self, out: Array, count: int, clock: Any, status: object) -> None:

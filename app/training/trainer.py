@@ -130,8 +130,6 @@ class Trainer(QObject):
             self._describe()
             if self._again and (self._saved or not job.cancelled):
                 self.train()
-            elif job.cancelled:
-                self._window.say("Training was cancelled")
 
     def _edited(self) -> None:
         self._describe()
@@ -151,6 +149,7 @@ class Trainer(QObject):
         versions = document.project.results.versions()
         current = [version for version in versions if version.current]
         parts = [_score(one, versions, named=len(current) > 1) for one in current if one.score is not None]
+        parts = parts or ["too few labels for a score"]
         if any(version.revision != document.revision for version in current):
             parts.append("predictions are out of date")
         text = "  ·  ".join(parts) if current else "Label a little, then press Train"

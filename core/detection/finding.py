@@ -1,6 +1,7 @@
 """Finding people in a project's pictures. They arrive as suggestions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from kinegraph.core.detection.detectors import Detector, detector
 from kinegraph.core.detection.linking import Path, link
 from kinegraph.core.detection.names import BUILT_IN, EVERY
 from kinegraph.core.editing.people import keyframe, newcomers
-from kinegraph.core.errors import KinegraphError
+from kinegraph.core.errors import Cancelled, KinegraphError
 from kinegraph.core.formats.media import open_pictures
 from kinegraph.core.progress import Progress, each, part, silent
 from kinegraph.core.project.edit import Edit
@@ -21,6 +22,13 @@ from kinegraph.core.wording import counted
 
 _SAME = 0.35
 """The overlap above which a detection is of someone who has a box already."""
+
+
+class _Search(NamedTuple):
+    recording: int
+    frames: Array
+    seen: list[Array]
+    """The boxes in each frame, as far as the search has got."""
 
 
 def find_people(
@@ -36,30 +44,41 @@ def find_people(
     """Search some recordings, or all, over a span. Keep the result as one undo step, and say how many people it has.
 
     A recording whose pictures cannot be read fails the whole run, unless `skipped` is there to be told of it.
+    A search that is cancelled keeps whom it has found.
     """
     chosen = project.load_all() if recordings is None else [project.load(one) for one in recordings]
     plans = [(data, frames) for data in chosen if data.pictures and len(frames := _frames(data, span, every))]
     if not plans:
         raise KinegraphError(
-            f"{project.path.name}: there are no pictures to search{' there' * bool(chosen)}."
+            f"{project.path.name}: there are no pictures to search{' there' * bool(chosen)}. Import a video or photos."
         )
     progress(0, "Loading the detector")
-    detect, found = detector(name), []
+    detect, searches = detector(name), list[_Search]()
     shares = np.cumsum([0, *(len(frames) for _, frames in plans)]) / sum(len(frames) for _, frames in plans)
-    for (data, frames), before, after in zip(plans, shares, shares[1:], strict=False):
-        try:
-            found.append((data.id, frames, _search(data, frames, detect, part(progress, before, after))))
-        except KinegraphError as error:
-            if skipped is None:
-                raise
-            skipped(error)
-    progress(1, "Saving")
+    try:
+        for (data, frames), before, after in zip(plans, shares, shares[1:], strict=False):
+            searches.append(_Search(data.id, frames, []))
+            try:
+                for boxes in _detections(data, frames, detect, part(progress, before, after)):
+                    searches[-1].seen.append(boxes)
+            except KinegraphError as error:
+                if skipped is None:
+                    raise
+                skipped(error)
+    except Cancelled:
+        with Project(project.path) as afresh:  # cancelling may also stop the queries of `project`
+            _keep(afresh, searches, span[1], accept)
+        raise
+    return _keep(project, searches, span[1], accept)
+
+
+def _keep(project: Project, searches: list[_Search], end: float, accept: bool) -> int:
+    added: list[Record] = []
     with project.database.writing():  # the user may have drawn people meanwhile
-        added = [
-            record
-            for one, frames, seen in found
-            for record in _suggestions(project.load(one), frames, seen, span[1])
-        ]
+        for recording, frames, seen in searches:
+            data, reached = project.load(recording), len(seen)
+            until = data.time_of(frames[reached]) if reached < len(frames) else end
+            added += _suggestions(data, frames[:reached], seen, until)
         if accept:
             added = [one._replace(source="accepted") if isinstance(one, Box) else one for one in added]
         count = sum(isinstance(record, Person) for record in added)
@@ -73,14 +92,12 @@ def _frames(data: RecordingData, span: tuple[float, float], every: float) -> Arr
     return frames[runs(elapsed // every)[0]] if every > HAIR else frames
 
 
-def _search(data: RecordingData, frames: Array, detect: Detector, progress: Progress) -> list[Array]:
-    found = []
+def _detections(data: RecordingData, frames: Array, detect: Detector, progress: Progress) -> Iterator[Array]:
     with open_pictures(data) as pictures:
         for frame in each(frames.tolist(), progress, f"Finding people in {data.name}"):
             picture = pictures.read(frame)
             boxes = rectangles.clipped(detect(picture), picture.shape[1], picture.shape[0])
-            found.append(boxes[(boxes[:, 2:] >= 2).all(axis=1)])
-    return found
+            yield boxes[(boxes[:, 2:] >= 2).all(axis=1)]
 
 
 def _suggestions(data: RecordingData, frames: Array, found: list[Array], end: float) -> list[Record]:

@@ -1,6 +1,7 @@
 """Carrying boxes forward through a video with OpenCV's CSRT tracker."""
 
 from collections.abc import Sequence
+from math import hypot
 from typing import NamedTuple
 
 import cv2
@@ -15,6 +16,7 @@ from kinegraph.core.progress import Progress, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR
+from kinegraph.core.project.scheme import Scheme
 
 _KEYFRAMES = 0.2
 """Seconds between the keyframes that are kept."""
@@ -47,7 +49,9 @@ def follow(
         size = picture.shape[1::-1]
         for person, box in starts.items():
             if min((inside := clipped(box[None], *size)[0].round().astype(int).tolist())[2:]) < 8:
-                raise KinegraphError(f"The box of {named(data, [person])} is too small to follow.")
+                raise KinegraphError(
+                    f"The box of {named(data, [person])} is too small to follow. Enlarge it."
+                )
             trackers[person] = cv2.TrackerCSRT.create()
             trackers[person].init(picture, inside)
         for frame in range(first + 1, last + 1):
@@ -87,14 +91,23 @@ def _ended(data: RecordingData, path: list[tuple[int, Rect]], stop: int, size: t
     return Followed(thinned, frame < stop, frame < stop and at_edge)
 
 
-def as_edit(data: RecordingData, found: dict[int, Followed]) -> Edit:
-    """Whoever was lost at the picture's edge leaves the view there, until their next keyframe of the user's own."""
+def _moving(path: list[tuple[int, Rect]]) -> bool:
+    """Whether the box went a quarter of its width in about the last second."""
+    (x, y, width, _), (before_x, before_y, _, _) = path[-1][1], path[max(0, len(path) - 6)][1]
+    return hypot(x - before_x, y - before_y) > width / 4
+
+
+def as_edit(scheme: Scheme, data: RecordingData, found: dict[int, Followed]) -> Edit:
+    """Someone who is lost at the picture's edge leaves the view there, until their next keyframe of the user's own.
+
+    So does someone who is still on the move, with no keyframe to glide to: their box would stay on empty ground.
+    """
     found = {person: one for person, one in found.items() if person in data.tracks}
     edit = Edit(f"Follow {named(data, found)}")
     for person, (path, _, left) in found.items():
         edit = edit.then(tracks.followed(data, person, path))
-        if left:
-            start = data.time_of(path[-1][0] + 1)
+        start = data.time_of(path[-1][0] + 1)
+        if left or (_moving(path) and data.tracks[person].boxes[-1].time < start - HAIR):
             end = data.time_of(_next_own(data, person, start - 3 * HAIR))
-            edit = edit.then(tracks.leave(data.after(edit), person, start, end))
+            edit = edit.then(tracks.leave(scheme, data.after(edit), person, start, end))
     return edit

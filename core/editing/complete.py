@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from kinegraph.core.editing.draft import Draft, together
+from kinegraph.core.editing.people import present
 from kinegraph.core.editing.segments import new_segment
 from kinegraph.core.progress import Progress, each, silent
 from kinegraph.core.project.edit import Edit
@@ -42,9 +43,7 @@ def _closed(draft: Draft, key: LaneKey, none: Label, start: float, end: float) -
     closed = [(s.start, s.end) for s in near if s.tier == key.tier or scheme.conflict(s.label, none.id)]
     if parent := scheme.tiers[key.tier].parent:
         closed += gaps([(s.start, s.end) for s in near if s.label == parent], start, end)
-    if key.person in data.tracks and key.person not in data.wearers:
-        closed += gaps(data.tracks[key.person].spans.tolist(), start, end)
-    return closed
+    return closed + gaps(present(data, key.person, start, end), start, end)
 
 
 def _none(scheme: Scheme, tier: int) -> Label | None:

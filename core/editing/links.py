@@ -61,6 +61,12 @@ def write(draft: Draft, new: Link) -> None:
     draft.change(against, [new, *(piece for old, spans in against.items() for piece in _pieces(old, spans))])
 
 
+def clear(draft: Draft, person: int, start: float, end: float) -> None:
+    """Take back all that was said of whom someone is with, over a span."""
+    for pair in {(old.one, old.other) for old in draft.data.links if person in (old.one, old.other)}:
+        _cut(draft, pair, start, end)
+
+
 def _contradicting(links: list[Link], new: Link) -> list[Link]:
     """Of the links at one moment, those that must go.
 

@@ -7,6 +7,7 @@ from kinegraph.core.editing import scheme as schemes
 from kinegraph.core.editing import segments
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.lane import gaps
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Box, Person, Record, Tier, new_id
 from kinegraph.core.project.scheme import DIRECTIONS, FACING, Scheme
@@ -28,6 +29,13 @@ def named(data: RecordingData, people: Collection[int]) -> str:
     if len(names) == 1:
         return f"person {names[0]}" if names[0].isdecimal() else names[0]
     return " and ".join(names) if len(names) == 2 else counted(len(names), "person")
+
+
+def present(data: RecordingData, person: int, start: float, end: float) -> list[tuple[float, float]]:
+    """The parts of a span in which someone can be labelled: all of it, unless they are known only by their boxes."""
+    if person not in data.tracks or person in data.wearers:
+        return [(start, end)]
+    return gaps(gaps(data.tracks[person].spans.tolist(), start, end), start, end)
 
 
 def keyframe(data: RecordingData, person: int, time: float, until: float, rect: Iterable[float]) -> Box:

@@ -20,9 +20,13 @@ from kinegraph.core.wording import counted
 _CHECKING = "Checking the labels"
 
 
-def add_tier(scheme: Scheme, name: str, owner: Literal["person", "scene"] = "person") -> Edit:
+def add_tier(
+    scheme: Scheme, name: str, owner: Literal["person", "scene"] = "person", parent: int = NOBODY
+) -> Edit:
+    """A child tier has the owner of its parent."""
+    owner = scheme.tiers[scheme.labels[parent].tier].owner if parent else owner
     position = max((tier.position + 1 for tier in scheme.tiers.values()), default=0)
-    tier = Tier(new_id(), _free(name, [tier.name for tier in scheme.tiers.values()]), position, owner)
+    tier = Tier(new_id(), _free(name, [tier.name for tier in scheme.tiers.values()]), position, owner, parent)
     return Edit.of(f"Add the tier {tier.name}", added=[tier])
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from kinegraph.core.editing.draft import Draft
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.project.edit import Edit
-from kinegraph.core.project.lane import LaneKey
+from kinegraph.core.project.lane import LaneKey, gaps
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY, Segment, Source, new_id
 from kinegraph.core.project.scheme import Scheme
@@ -50,6 +50,24 @@ def relabel(scheme: Scheme, data: RecordingData, segments: Iterable[Segment], la
         if new.end > new.start:
             draft.settle(new)
     return draft.edit(f"Relabel as {scheme.labels[label].name}")
+
+
+def amend(scheme: Scheme, data: RecordingData, old: Segment, new: Segment) -> Edit:
+    """Change a segment's label, times, note or recipient. Whatever it then covers gives way."""
+    if (new.label, new.start, new.end) == (old.label, old.start, old.end):
+        return Edit.of("Change a note or recipient", [old], [new])
+    if old.end > old.start and new.end <= new.start + HAIR:
+        raise KinegraphError("The end must come after the start.")
+    draft = Draft(scheme, data)
+    draft.change([old])
+    for start, end in gaps([(new.start, new.end)], old.start, old.end):
+        draft.orphan(old, start, end)
+    if new.end > new.start:
+        for other in draft.data.lane(LaneKey.of(new)).overlapping(new.start, new.end):
+            draft.cut(other, new.start, new.end)
+        draft.settle(new)
+    draft.change(added=[new._replace(source="drawn")])
+    return draft.edit(f"Change {scheme.labels[old.label].name}")
 
 
 def erase(scheme: Scheme, data: RecordingData, keys: Iterable[LaneKey], start: float, end: float) -> Edit:

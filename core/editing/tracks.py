@@ -57,6 +57,19 @@ def _retraced(title: str, data: RecordingData, new: Mapping[int, list[Box]]) -> 
     )
 
 
+def _shortened(title: str, scheme: Scheme, data: RecordingData, person: int, kept: list[Box]) -> Edit:
+    """Where someone is no longer in view their labels and links go too, or they would be counted and exported."""
+    edit, draft = _retraced("", data, {person: kept}), Draft(scheme, data)
+    still = people.present(data.after(edit), person, *data.span)
+    for was in people.present(data, person, *data.span):
+        for start, end in gaps(still, *was):
+            links.clear(draft, person, start, end)
+            for key in [key for key in data.lanes if key.person == person]:
+                draft.erase(key, start, end)
+    cleared = draft.edit("")
+    return Edit(title + ", clearing their labels there" * bool(cleared)).then(edit).then(cleared)
+
+
 def set_boxes(data: RecordingData, frame: int, rects: Mapping[int, Rect]) -> Edit:
     """Keyframes at a frame. Someone who is out of view comes back, until their next keyframe or the end."""
     time, new, verb = data.time_of(frame), {}, "Move"
@@ -78,7 +91,7 @@ def last_seen(data: RecordingData, person: int, time: float) -> Rect:
     return box.x, box.y, box.width, box.height
 
 
-def delete_keyframe(data: RecordingData, person: int, frame: int) -> Edit:
+def delete_keyframe(scheme: Scheme, data: RecordingData, person: int, frame: int) -> Edit:
     """The box glides on from the keyframe before, if the person was in view."""
     time = data.time_of(frame)
     old = _holding(data, person, time)
@@ -89,29 +102,44 @@ def delete_keyframe(data: RecordingData, person: int, frame: int) -> Edit:
         raise KinegraphError(f"This is the only keyframe of {named(data, [person])}. Delete them instead.")
     before = _holding(data, person, time - 3 * HAIR)
     kept = [box._replace(until=old.until) if box == before else box for box in kept]
-    return _retraced(f"Delete a keyframe of {named(data, [person])}", data, {person: kept})
+    return _shortened(f"Delete a keyframe of {named(data, [person])}", scheme, data, person, kept)
 
 
-def leave(data: RecordingData, person: int, start: float, end: float | None = None) -> Edit:
-    """Take someone out of view from `start` to `end`, or else for the rest of this appearance. Labels stay."""
+def leave(scheme: Scheme, data: RecordingData, person: int, start: float, end: float | None = None) -> Edit:
+    """Take someone out of view from `start` to `end`, or else for the rest of this appearance."""
     if end is None and person in data.tracks:
         end = data.tracks[person].leaves(start)
     if end is None:
-        raise KinegraphError(f"There is no box of {named(data, [person])} in this frame.")
+        raise KinegraphError(
+            f"There is no box of {named(data, [person])} in this frame. Go to one that has it."
+        )
     if not (kept := _outside(data, person, [(start, end)])):
         raise KinegraphError(f"That would leave {named(data, [person])} no box at all. Delete them instead.")
-    return _retraced(f"Take {named(data, [person])} out of view", data, {person: kept})
+    return _shortened(f"Take {named(data, [person])} out of view", scheme, data, person, kept)
 
 
 def followed(data: RecordingData, person: int, path: Sequence[tuple[int, Rect]]) -> Edit:
-    """Put a tracker's keyframes, by frame, in place of those over the same frames."""
+    """Put a tracker's keyframes, by frame, in place of those over the same frames.
+
+    A label that lasted until the person went out of view lasts as long as they now stay.
+    """
     times = [data.time_of(frame) for frame, _ in path]
     last = _holding(data, person, times[-1])
     untils = [*times[1:], last.until if last else data.time_of(path[-1][0] + 1)]
     kept = [box for box in _boxes(data, person) if not times[0] - HAIR <= box.time <= times[-1] + HAIR]
     new = [keyframe(data, person, a, b, rect) for a, b, (_, rect) in zip(times, untils, path, strict=True)]
     new[1:] = [box._replace(source="accepted") for box in new[1:]]
-    return _retraced(f"Follow {named(data, [person])}", data, {person: [*kept, *new]})
+    edit = _retraced(f"Follow {named(data, [person])}", data, {person: [*kept, *new]})
+    return edit.then(_prolonged(data, person, data.tracks[person].leaves(times[0]) or inf, untils[-1]))
+
+
+def _prolonged(data: RecordingData, person: int, old_end: float, new_end: float) -> Edit:
+    """Nothing is prolonged if any of the person's labels lie ahead, so no rule can come to be broken."""
+    lanes = [lane for key, lane in data.lanes.items() if key.person == person and person not in data.wearers]
+    if new_end <= old_end + HAIR or any(lane.overlapping(old_end, new_end) for lane in lanes):
+        return Edit("")
+    ending = [one for lane in lanes if (one := lane.at(old_end - 3 * HAIR)) and one.source == "drawn"]
+    return Edit.of("", ending, [one._replace(end=new_end) for one in ending])
 
 
 def split(data: RecordingData, person: int, frame: int) -> Edit:

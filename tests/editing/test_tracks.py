@@ -57,8 +57,9 @@ def step(scheme, data, kind, one, other, frame, last):
         )
         return segments.write(scheme, data, [aimed], ""), want
     if kind == "leave":
-        want[one][frame : max(frame, last) + 1, :4] = np.nan
-        return tracks.leave(data, one, start, end), want
+        leaving = want[one][frame : max(frame, last) + 1]
+        leaving[~np.isnan(leaving[:, 0])] = [np.nan] * 4 + [0]
+        return tracks.leave(scheme, data, one, start, end), want
     if kind == "split":
         edit = tracks.split(data, one, frame)
         other = edit.added[0].id
@@ -129,7 +130,7 @@ def test_the_newest_link_holds_and_links_never_contradict_each_other(said):
 def test_a_link_runs_until_one_of_the_two_leaves():
     with crowd(2) as project:
         one, other = project.load(1).people
-        project.apply(tracks.leave(project.load(1), other, 8 / 30))
+        project.apply(tracks.leave(project.scheme(), project.load(1), other, 8 / 30))
         (link,) = links.link(project.scheme(), project.load(1), (one, other), True, 2 / 30).added
         assert (link.start, link.end) == pytest.approx((2 / 30, 8 / 30))
         with pytest.raises(KinegraphError, match="all in view"):

@@ -145,3 +145,16 @@ def test_labelling_during_live_training_loses_nothing(trained):
     assert own(trained) == before
     assert [row[0] for row in before] == ["posture:lying"]
     assert "out of date" not in trained.window.part(Trainer).score.text()
+
+
+def test_undo_asks_the_question_again_and_back_returns_to_a_skipped_one(trained):
+    reviewer = trained.window.part(ReviewPanel).reviewer
+    first = reviewed(trained, "Ctrl+R")
+    second = reviewed(trained, "3")
+    assert reviewed(trained, "Ctrl+Z") == first
+    assert (trained.place.range, reviewer.answered) == ((first.start, first.end), 0)
+    assert reviewed(trained, "2") == second
+    assert [row[0] for row in own(trained)] == ["posture:sitting"]
+    reviewed(trained, "/")
+    trained.press("Back")
+    assert (reviewed(trained), reviewer.skipped) == (second, [])

@@ -7,7 +7,8 @@ from driver import choose_file, click, shown
 from PIL import Image
 from PySide6.QtWidgets import QCheckBox
 from pytest import approx
-from scenes import painted
+from scenes import Stage, painted
+from studies import imported, write_clip
 
 from kinegraph.app.frame.dialogs import Form
 from kinegraph.app.scene.exporting import save
@@ -101,3 +102,15 @@ def test_export_graphml(trained, tmp_path):
     assert values(root.find("{*}graph")) == {"activity": "talking"}
     assert [node["action"] for node in nodes.values()] == ["talking"] * 3 + ["walking"] * 2
     assert edges.keys() >= trained.edges.keys() and edges["45"]["origin"] == "predicted"
+
+
+def test_a_clip_keeps_its_sound_in_step(open_window, tmp_path):
+    stage = Stage(
+        open_window(imported(tmp_path / "p.kinegraph", write_clip(tmp_path / "v.mp4", beep=(2, 2.5))))
+    )
+    stage.go(10)
+    stage.user.keys("Shift+Ctrl+Right", "Shift+Ctrl+Right")
+    export(stage, "export_film", tmp_path / "clip.mp4")
+    with av.open(tmp_path / "clip.mp4") as container:
+        loud = [frame.time for frame in container.decode(audio=0) if np.abs(frame.to_ndarray()).max() > 0.2]
+    assert (loud[0], loud[-1]) == approx((1, 1.5), abs=0.06)

@@ -43,6 +43,6 @@ def test_hear_of_the_vision_extra_only_once(stage, monkeypatch):
     monkeypatch.setattr("kinegraph.core.features.appearance.has_vision", lambda: False)
     stage.user.train()
     assert "kinegraph[vision]" in stage.user.notices
-    stage.user.press("Dismiss")
+    stage.user.press("Close")
     stage.user.train()
     assert not stage.user.notices

@@ -4,6 +4,8 @@ from pytest import approx
 from scenes import Stage, cast, painted, write_video
 from studies import imported
 
+from kinegraph.app.people import finder
+
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
@@ -103,3 +105,28 @@ def test_follow_someone_out_of_the_picture(open_window, tmp_path):
 def test_be_told_what_to_select(stage):
     stage.user.keys("Ctrl+Shift+X")
     assert "Select two people" in stage.user.notices
+
+
+def test_labels_and_links_end_where_someone_leaves(empty):
+    empty.draw((100, 60, 60, 120))
+    empty.draw((300, 60, 60, 120))
+    empty.user.keys("Ctrl+A", "2", "Ctrl+G")
+    empty.go(10)
+    empty.click("1")
+    empty.user.keys("Ctrl+Del")
+    assert empty.user.segments("action", "1") == [("walking", 0, 1)]
+    assert [(link.start, link.end) for link in empty.document.data.links] == [approx((0, 1))]
+    empty.user.keys("Home", "Shift+End", "1")
+    assert empty.user.segments("action", "1") == [("talking", 0, 1)]
+    assert empty.user.segments("action", "2") == [("walking", 0, 3)]
+
+
+def test_a_walker_and_their_label_reach_as_far_as_they_are_followed(empty, monkeypatch):
+    monkeypatch.setattr(finder, "FOLLOW", 1.0)
+    empty.draw([box for _, box, _, _ in cast(0, 0)][4])
+    empty.user.keys("2")
+    for reached in (1.1, 2.1):
+        empty.user.keys("Ctrl+Shift+L")
+        empty.rest()
+        assert empty.user.segments("action", "1") == [("walking", 0, reached)]
+        assert empty.document.data.tracks[empty.id("1")].leaves(0) == approx(reached)

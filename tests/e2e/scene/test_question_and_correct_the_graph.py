@@ -184,3 +184,9 @@ def test_see_the_transitions_and_couplings_of_the_motion_model(open_window, tmp_
     moves, coupling = heats["Transitions of posture"], heats["Coupling of posture and arms"]
     assert moves.rows == ["standing", "sitting", "lying"] and moves.values[0, 1] > 0.7
     assert coupling.columns[:2] == ["none", "folded"] and coupling.values[1, 1] > 0 > coupling.values[1, 0]
+
+
+def test_return_confirms_the_selected_edge(trained):
+    trained.click_edge("4", "5")
+    trained.user.keys("Return")
+    assert trained.edges["45"] is True

@@ -1,11 +1,11 @@
 from driver import choose, fill_form, shown, type_into, wait_until
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
 from studies import imported, study, true_postures, write_segments
 
 from kinegraph.app.frame.dialogs import Form
 from kinegraph.app.labels.table import SegmentTable
+from kinegraph.app.recordings.panel import RecordingsPanel
 
 THREE = [("standing", 0, 10), ("sitting", 10, 20), ("standing", 20, 30)]
 
@@ -87,7 +87,7 @@ def test_aim_an_action_at_someone(open_window, tmp_path):
     )
     driver.click_lane("action", 1, person="1")
     driver.keys("F2")
-    choose(shown(driver.window, Form).findChild(QComboBox), "2")
+    choose(shown(driver.window, Form).fields["Aimed at"], "2")
     fill_form(driver.window)
     (segment,) = driver.row("action", "1").lane.segments
     assert driver.document.data.people[segment.recipient].name == "2"
@@ -98,3 +98,32 @@ def test_undo_goes_back_to_the_recording_that_it_changes(open_window, tmp_path):
     driver = open_window(study(tmp_path, true_postures("one", 30)))
     driver.keys("Del", "PgDown", "Ctrl+Z")
     assert (driver.document.data.name, driver.segments("posture")) == ("one", THREE)
+
+
+def test_type_a_segments_times_and_choose_its_label(labelled):
+    labelled.click_lane("posture", 15)
+    labelled.keys("c", "Esc")
+    labelled.click_lane("posture", 15)
+    labelled.keys("F2")
+    fill_form(labelled.window, start="12.5", end="22")
+    assert labelled.segments("posture") == [("standing", 0, 10), ("sitting", 12.5, 22), ("standing", 22, 30)]
+    assert labelled.segments("seat") == [("chair", 12.5, 20)]
+    labelled.focus()
+    labelled.keys("F2")
+    form = fill_form(labelled.window, start="25")
+    assert "after the start" in form.refusal.text()
+    choose(form.fields["Label"], "lying")
+    fill_form(labelled.window, start="12.5")
+    assert (labelled.segments("posture")[1], labelled.segments("seat")) == (("lying", 12.5, 22), [])
+
+
+def test_relabel_from_the_context_menu(labelled):
+    labelled.pick(labelled.point("posture", 15), "Label as", "lying")
+    assert labelled.segments("posture")[1] == ("lying", 10, 20)
+
+
+def test_undo_shows_what_it_changed_and_selects_only_that_recording(labelled):
+    labelled.click_lane("posture", 25)
+    labelled.keys("Del", "Home", "+", "+", "+", "PgDown", "Ctrl+Z")
+    assert labelled.scale.start <= 20 <= labelled.scale.end
+    assert [index.data() for index in labelled.window.part(RecordingsPanel).view.selectedIndexes()] == ["one"]

@@ -1,11 +1,12 @@
 import pytest
-from driver import choose_file, click, fill_form, press_button, shown, type_into
+from driver import choose, choose_file, click, fill_form, press_button, shown, type_into
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QMenu
 from studies import study
 
+from kinegraph.app.frame.dialogs import Form
 from kinegraph.app.labels.palette import Palette
 from kinegraph.app.labels.scheme_editor import SchemeEditor
 
@@ -78,7 +79,7 @@ def test_reorder_merge_and_delete_and_undo_them_all(labelled):
     fill_form(editor)
     assert {name for name, _, _ in labelled.segments("posture")} == {"standing"}
     press_button(editor, "Delete")
-    assert labelled.status == "Delete posture and its 3 segments"
+    assert labelled.status == "Done: Delete posture and its 3 segments"
     press_button(editor, "Close")
     labelled.focus()
     labelled.keys(*["Ctrl+Z"] * 3)
@@ -116,3 +117,12 @@ def test_share_a_scheme_with_another_project(blank, open_window, tmp_path):
 
     assert sorted(outline(other.document.scheme)) == sorted(outline(blank.document.scheme))
     assert len(other.document.scheme.rules) == 1
+
+
+def test_add_a_child_tier_in_one_step(blank):
+    blank.keys("Ctrl+,")
+    press_button(editor := shown(blank.window, SchemeEditor), "Add a tier…")
+    choose(shown(editor, Form).fields["Parent label"], "only during posture:lying")
+    fill_form(editor, name="side", labels="left, right")
+    scheme = blank.document.scheme
+    assert scheme.title(scheme.tier_named("side").parent) == "posture:lying"

@@ -5,7 +5,7 @@ import pytest
 from driver import type_into, wait_until
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from studies import study
+from studies import study, true_postures
 
 from kinegraph.app import log
 from kinegraph.app.labels.scheme_editor import SchemeEditor
@@ -112,7 +112,7 @@ def test_cancel_keeps_the_previous_model(slow):
     slow.press("Cancel")
     slow.settle()
     assert slow.document.project.results.versions() == before
-    assert slow.status == "Training was cancelled"
+    assert slow.status == "Training: stopped"
     assert predicted(slow, "posture", [35]) == ["sitting"]
 
 
@@ -131,3 +131,18 @@ def test_a_failure_in_training_is_a_message_and_a_log_entry(labelled, monkeypatc
     log.path().unlink()
     labelled.keys("Del")
     assert len(labelled.segments("posture")) == 2
+
+
+def test_correcting_or_deleting_a_prediction_spares_the_users_labels(open_window, tmp_path):
+    app = open_window(study(tmp_path, [*true_postures("two"), ("one", "posture", 10, 14, "sitting")]))
+    app.train()
+    spot = app.point("posture", 17, predicted=True)
+    assert app.pick(spot) == ["Label as", "Accept the prediction"]
+    assert app.place.range == pytest.approx((14, 20), abs=0.3)
+    app.focus()
+    app.keys("Del")
+    assert "press the right label's key" in app.status
+    app.keys("3")
+    assert app.segments("posture", digits=0) == [("sitting", 10, 14), ("lying", 14, 20)]
+    app.pick(app.point("posture", 25, predicted=True), "Accept the prediction")
+    assert app.segments("posture", digits=0)[2] == ("standing", 20, 30)
