@@ -53,10 +53,8 @@ def _decode(path: Path, progress: Progress) -> dict[str, Array]:
         with open_container(path) as container:
             origin = next(container.decode(video=0)).time or 0.0
         with open_container(path) as container:
-            resampler, length = (
-                av.AudioResampler("s16", "mono", RATE),
-                (container.duration or 0) / av.time_base,
-            )
+            resampler = av.AudioResampler("s16", "mono", RATE)
+            length = (container.duration or 0) / av.time_base
             for frame in container.decode(audio=0) if container.streams.audio else []:
                 progress(min(1.0, count / RATE / length) if length else 0, "Reading the sound")
                 for mono in resampler.resample(frame):

@@ -120,10 +120,8 @@ class TableForm:
 def ask_options(window: Window, options: ImportOptions, start: Start) -> None:
     """Offered when an import is refused: the choices that the command line has flags for."""
     names = [one.name for one in window.document.recordings]
-    recording, rater = (
-        QComboBox(),
-        QLineEdit(options.rater, placeholderText="Name them, to keep theirs beside yours"),
-    )
+    recording = QComboBox()
+    rater = QLineEdit(options.rater, placeholderText="Name them, to keep theirs beside yours")
     recording.addItems(["the one that each file names", *names])
     recording.setCurrentIndex(names.index(options.recording) + 1 if options.recording in names else 0)
     overwrite = QCheckBox("Overwrite my labels where they overlap")

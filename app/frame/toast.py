@@ -19,7 +19,7 @@ class Toast(QLabel):
     def tell(self, text: str) -> None:
         self.setText(text)
         width = min(self.fontMetrics().horizontalAdvance(text) + 32, WIDEST, self._over.width())
-        self.setGeometry((self._over.width() - width) // 2, 48, width, self.heightForWidth(width))
+        self.setGeometry((self._over.width() - width) // 2, 72, width, self.heightForWidth(width))
         self.show()
         self.raise_()
         self._timer.start(3000 + 60 * len(text))

@@ -36,12 +36,10 @@ class Running:
 class Labeller(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self._window, self._document, self._place, self._playback = (
-            window,
-            window.document,
-            window.place,
-            window.playback,
-        )
+        self._window = window
+        self._document = window.document
+        self._place = window.place
+        self._playback = window.playback
         self.running: dict[int, Running] = {}
         """By tier."""
         self._down: dict[int, Label] = {}

@@ -34,11 +34,9 @@ class Chip(QAbstractButton):
         return QSize(80, self.fontMetrics().height() + 8)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, shade, rect = (
-            theme.colours(),
-            self.label.colour,
-            QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5),
-        )
+        colours = theme.colours()
+        shade = self.label.colour
+        rect = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
         cap = QRectF(3, 3, self.height() - 6, self.height() - 6)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -60,10 +60,8 @@ class PhotoGrid(Panel):
         self._refill()
 
     def _offer_filters(self) -> None:
-        scheme, chosen = (
-            self._document.scheme,
-            self._filters[self.filter.currentIndex()] if self._filters else None,
-        )
+        scheme = self._document.scheme
+        chosen = self._filters[self.filter.currentIndex()] if self._filters else None
         labels = [one.id for tier in scheme.tiers for one in scheme.labels_of(tier)]
         titles = {Filter(): "All", Filter("unlabelled"): "Not labelled yet"}
         titles |= {} if self._blind else {Filter("disagreement"): "The model disagrees"}

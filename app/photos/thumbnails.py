@@ -79,11 +79,9 @@ class Thumbnails(QStringListModel):
     def _read(self) -> None:
         if self._job or not self._wanted:
             return
-        wanted, blind, fresh = (
-            {one: self.kept.get(one) for one in self._wanted[:BATCH]},
-            self._document.blind,
-            self._fresh,
-        )
+        wanted = {one: self.kept.get(one) for one in self._wanted[:BATCH]}
+        blind = self._document.blind
+        fresh = self._fresh
 
         def work(project: Project, progress: Progress) -> dict[int, Thumbnail]:
             found = {}
@@ -140,10 +138,8 @@ class CellPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, recording = theme.colours(), self._thumbnails.shown[index.row()]
-        cell, found = (
-            QRectF(option.rect).adjusted(2.5, 2.5, -2.5, -2.5),
-            self._thumbnails.thumbnail(recording.id),
-        )
+        cell = QRectF(option.rect).adjusted(2.5, 2.5, -2.5, -2.5)
+        found = self._thumbnails.thumbnail(recording.id)
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if recording.id == self._document.data.id:

@@ -68,11 +68,9 @@ class Report(QDialog):
             page.refresh()
 
     def ask_page(self) -> None:
-        window, predicted, evaluation = (
-            self._window,
-            self.behaviour.predicted.isChecked(),
-            self.curve.evaluation,
-        )
+        window = self._window
+        predicted = self.behaviour.predicted.isChecked()
+        evaluation = self.curve.evaluation
 
         def start(out: Path) -> None:
             def work(project: Project, progress: Progress) -> None:

@@ -24,10 +24,8 @@ class VersionsSheet(Sheet):
     """With notes on how an imported model and the project differ."""
 
     def __init__(self, window: Window) -> None:
-        self.use, self.export = (
-            button("Use this version", self._use),
-            button("Export model…", self._ask_export),
-        )
+        self.use = button("Use this version", self._use)
+        self.export = button("Export model…", self._ask_export)
         note = label(f"The last {KEPT_VERSIONS} of each model are kept. Select two to compare them.", "muted")
         super().__init__(window, self.use, self.export, button("Import model…", self.ask_import), None, note)
         self._versions: list[Version] = []

@@ -70,18 +70,14 @@ class Accepting(QObject):
 
     def ask_confidence(self) -> None:
         self.check()
-        least, scope = (
-            QSpinBox(minimum=0, maximum=100, suffix="%", value=settings.get("accept", 95)),
-            QComboBox(),
-        )
+        least = QSpinBox(minimum=0, maximum=100, suffix="%", value=settings.get("accept", 95))
+        scope = QComboBox()
         scope.addItems(["This recording", "All recordings"])
 
         def start() -> None:
             settings.put("accept", least.value())
-            confidence, chosen = (
-                least.value() / 100,
-                None if scope.currentIndex() else [self._document.data.id],
-            )
+            confidence = least.value() / 100
+            chosen = None if scope.currentIndex() else [self._document.data.id]
             self._window.jobs.on_project(
                 "Accepting",
                 lambda project, progress: accept_all(project, confidence, chosen, progress),

@@ -25,11 +25,9 @@ class ReviewPanel(Panel):
         self.queue.activated.connect(
             lambda index: window.commands.attempt(lambda: reviewer.follow(bool(index)))
         )
-        self.where, self.what, self.how = (
-            label(role="heading", wrap=True),
-            label(wrap=True),
-            label("", "muted", True),
-        )
+        self.where = label(role="heading", wrap=True)
+        self.what = label(wrap=True)
+        self.how = label("", "muted", True)
         for text in (self.where, self.what, self.how):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.accept = button("Accept", self._accept, primary=True)

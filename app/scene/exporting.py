@@ -31,10 +31,8 @@ def _page(media: Media) -> QSize:
 
 def _paint(painter: QPainter, media: Media, pixels: Array, moment: Moment, font: QFont) -> None:
     page = _page(media)
-    whole, transform = (
-        QRectF(0, 0, page.width(), page.height()),
-        QTransform.fromScale(page.width() / media.width, page.height() / media.height),
-    )
+    whole = QRectF(0, 0, page.width(), page.height())
+    transform = QTransform.fromScale(page.width() / media.width, page.height() / media.height)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(whole, as_image(pixels, 2 * page.width()))
     overlay.paint_overlay(painter, *overlay.lay_out(moment, transform, whole, whole, font))

@@ -46,10 +46,8 @@ class GroupRow(Row):
         painter.fillRect(QRectF(GUTTER, self.top, scale.width, self.least - SPACE), QColor(colours.well))
         for one in self.stretches:
             if one.end > scale.start and one.start < scale.end:
-                left, right = (
-                    round(scale.x(max(one.start, scale.start))),
-                    round(scale.x(min(one.end, scale.end))),
-                )
+                left = round(scale.x(max(one.start, scale.start)))
+                right = round(scale.x(min(one.end, scale.end)))
                 top = self.top + round(one.level * self._pitch)
                 rect = QRectF(left, top, max(right - left - 1, 1), max(int(self._pitch) - 1, 1))
                 shade, own = self.shade(one), one.group.own

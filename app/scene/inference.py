@@ -160,12 +160,10 @@ class Inference(QObject):
         if self._corrected and self._window.part(Trainer).job:
             self._pause.start(PAUSE)
             return
-        version, scheme, data, again = (
-            self.version,
-            self._document.scheme,
-            self._document.data,
-            self._corrected,
-        )
+        version = self.version
+        scheme = self._document.scheme
+        data = self._document.data
+        again = self._corrected
 
         def work(project: Project, progress: Progress) -> "Inspector | str":
             kernels.wait(progress)

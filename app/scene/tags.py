@@ -43,11 +43,9 @@ class Tags:
         self, drawing: Drawing, font: QFont, bounds: QRectF, first: Collection[int], names: bool
     ) -> None:
         self._drawing, self._font, self._bounds = drawing, font, bounds
-        self._upright, self._slanted, self._bold = (
-            sized(font, 10),
-            sized(font, 10, True),
-            sized(font, 10, bold=True),
-        )
+        self._upright = sized(font, 10)
+        self._slanted = sized(font, 10, True)
+        self._bold = sized(font, 10, bold=True)
         self.placed: dict[int, Tag] = {}
         metrics, people = QFontMetricsF(self._upright), drawing.moment.people
         seen = [person for person in people if drawing.spots[person].body.intersects(bounds)]

@@ -140,11 +140,9 @@ class Portrait:
         costume = self.costume
         sleeve, skin = shade(costume.top, 0.16 if far else 0.09), shade(costume.skin, 0.1 * far)
         shoulder = self.at(f"{side}Arm", (-0.012 * dict(SIDES)[side], -0.03, 0))
-        elbow, wrist, fingers = (
-            self.at(f"{side}ForeArm"),
-            self.at(f"{side}Hand"),
-            self.at(f"{side}Hand", (0, -0.05, 0)),
-        )
+        elbow = self.at(f"{side}ForeArm")
+        wrist = self.at(f"{side}Hand")
+        fingers = self.at(f"{side}Hand", (0, -0.05, 0))
         if self.phone and side == "Right":
             canvas.rod(fingers, fingers + np.array([0, 0.09, 0]), (0.028, 0.028), "#2c2f3a")
         canvas.rod(wrist, fingers, (0.032, 0.037), skin)
