@@ -19,12 +19,12 @@ def unheard() -> None:
     """The pulse of work that no one can cancel."""
 
 
-def batches(items: Iterable[T], pulse: Pulse) -> Iterator[list[T]]:
+def batches(items: Iterable[T], pulse: Pulse, size: int = BATCH) -> Iterator[list[T]]:
     """The items in lists, with a pulse after each full one."""
     rest = iter(items)
-    while batch := list(islice(rest, BATCH)):
+    while batch := list(islice(rest, size)):
         yield batch
-        if len(batch) == BATCH:
+        if len(batch) == size:
             pulse()
 
 
@@ -33,11 +33,11 @@ def paced(items: Iterable[T], pulse: Pulse) -> Iterator[T]:
     return chain.from_iterable(batches(items, pulse))
 
 
-def slices(count: int, pulse: Pulse) -> Iterator[slice]:
+def slices(count: int, pulse: Pulse, size: int = BATCH) -> Iterator[slice]:
     """The batches of arrays that have `count` rows."""
-    for first in range(0, count, BATCH):
+    for first in range(0, count, size):
         pulse()
-        yield slice(first, first + BATCH)
+        yield slice(first, first + size)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -1,25 +1,27 @@
 """Writing labels out. Each file appears whole or not at all, and never in place of a project or its media."""
 
-import gzip
 import os
 import re
 import secrets
+import zlib
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 
-from kinegraph.core.bulk import collector_paused
+from kinegraph.core.bulk import collector_paused, slices
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.motion.joints import distinct
 from kinegraph.core.formats.outgoing import Outgoing
 from kinegraph.core.formats.registry import FORMATS, WRITERS, Format, named, suffix_of
 from kinegraph.core.formats.source import Source
-from kinegraph.core.progress import Progress, silent
+from kinegraph.core.progress import Progress, Pulse, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Media
 from kinegraph.core.project.store import SUFFIX, Project
+from kinegraph.core.wording import counted
 
 _UNSAFE = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$|%(?=[0-9a-f]{2})|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:$|\.)).',
@@ -41,6 +43,10 @@ def export(
     A format that has a file for each recording writes a folder, unless there is only one such file.
     """
     out = Path(out)
+    if suffix_of(out) == ".xlsx":
+        raise KinegraphError(
+            f"{out}: workbooks are read but not written. Export a .csv, which any spreadsheet opens."
+        )
     refuse_precious(project, [out])
     with project.database.reading():
         scheme = project.scheme()
@@ -52,10 +58,6 @@ def export(
     def prediction(data: RecordingData) -> Prediction:
         return project.results.prediction(scheme, data)
 
-    if suffix_of(out) == ".xlsx":
-        raise KinegraphError(
-            f"{out}: workbooks are read but not written. Export a .csv, which any spreadsheet opens."
-        )
     outgoing = Outgoing(scheme, chosen, prediction if predicted else None, progress)
     outgoing.delimiter = "\t" if suffix_of(out) == ".tsv" else ","
     if predicted and (lacking := sum(data.id not in have for data in chosen)):
@@ -64,23 +66,19 @@ def export(
         )
     files = list(entry.module().write(outgoing))
     if not files:
-        raise KinegraphError(f"{out}: the project has nothing that {entry.title} can hold.")
+        raise KinegraphError(
+            f"{out}: the project has nothing that {entry.title} can hold. Choose another format."
+        )
     if len(files) == 1 and not out.is_dir():
         targets = [out]
     else:
         folder = out.with_suffix("") if out.suffix.lower() in entry.suffixes and not out.is_dir() else out
         targets = [folder / (name + entry.suffixes[0]) for name in _file_names([name for name, _ in files])]
-        outgoing.notes.append(f"{len(files)} file{'s' * (len(files) > 1)} went into the folder {folder}.")
+        outgoing.notes.append(f"{counted(len(files), 'file')} went into the folder {folder}.")
         refuse_precious(project, targets)
-    progress(1.0, f"Writing {out.name}")
-    write_whole(
-        zip(
-            targets,
-            (_packed(path, data) for path, (_, data) in zip(targets, files, strict=True)),
-            strict=True,
-        ),
-        make_folder=targets != [out],
-    )
+    pulse = partial(progress, 1.0, f"Writing {out.name}")
+    contents = (_packed(path, data, pulse) for path, (_, data) in zip(targets, files, strict=True))
+    write_whole(zip(targets, contents, strict=True), make_folder=targets != [out])
     return list(dict.fromkeys(outgoing.notes))
 
 
@@ -99,8 +97,15 @@ def _usual(out: Path, recordings: Sequence[RecordingData]) -> Format:
     )
 
 
-def _packed(path: Path, data: bytes) -> bytes:
-    return gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data
+def _packed(path: Path, data: bytes, pulse: Pulse) -> bytes:
+    """Gzipped, if the name asks for that."""
+    pulse()
+    if path.suffix.lower() != ".gz":
+        return data
+    packer = zlib.compressobj(wbits=zlib.MAX_WBITS | 16)  # 16 asks for gzip's header
+    return b"".join(
+        [*(packer.compress(data[part]) for part in slices(len(data), pulse, 1 << 20)), packer.flush()]
+    )
 
 
 def _file_names(names: Sequence[str]) -> list[str]:
@@ -146,14 +151,15 @@ def _is_database(path: Path) -> bool:
 def write_whole(files: Iterable[tuple[Path, bytes]], make_folder: bool = False) -> None:
     """Write each beside its place, and rename them only once all are on disk."""
     drafts: dict[Path, Path] = {}
-    target = Path()
+    target, made = Path(), []
     try:
         for target, data in files:
             if target.exists() and not target.is_file():
                 raise KinegraphError(f"{target}: this is not a file. Choose another name.")
             target = target.resolve()
-            if make_folder:
-                target.parent.mkdir(exist_ok=True)
+            if make_folder and not target.parent.is_dir():
+                target.parent.mkdir()
+                made.append(target.parent)
             drafts[target] = target.with_name(f".{secrets.token_hex(8)}.part")
             with drafts[target].open("xb") as file:
                 if target.exists():
@@ -164,8 +170,13 @@ def write_whole(files: Iterable[tuple[Path, bytes]], make_folder: bool = False) 
         for target, draft in drafts.items():
             draft.replace(target)
     except OSError as error:
-        raise KinegraphError(f"{target}: it cannot be written ({error.strerror or error}).") from error
+        raise KinegraphError(
+            f"{target}: it cannot be written ({error.strerror or error}). Choose another place."
+        ) from error
     finally:
         for draft in drafts.values():
             if draft.exists():
                 draft.unlink()
+        for folder in made:
+            with suppress(OSError):  # it is empty only if the writing failed
+                folder.rmdir()

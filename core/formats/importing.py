@@ -57,7 +57,7 @@ def plan_import(
         cause = (
             "this is only a skeleton. Import the .amc files beside it"
             if skeleton
-            else "there is nothing here that can be imported"
+            else "there is nothing here that can be imported. Choose media or label files, or a folder of them"
         )
         raise BadFile(Path(paths[0]) if paths else project.path, cause)
     parsed.sort(key=lambda file: (_ORDER.index(file.format.holds), file.format.name == "image"))

@@ -105,7 +105,9 @@ class Outgoing:
             s = item.segment
             return order[s.person], tiers[s.tier].position, "" if one_rater else s.rater
 
-        found = sorted(paced(filled(data, self.prediction(data), one_rater), self.pulse), key=lane)
+        found = sorted(
+            paced(filled(data, self.prediction(data), one_rater, self.pulse), self.pulse), key=lane
+        )
         return [
             (
                 Span(

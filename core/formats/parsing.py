@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kinegraph.core.bulk import unheard
+from kinegraph.core.channels import Channels
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.fingerprint import digest_of, stamp_of
 from kinegraph.core.formats.media import kept_channels
@@ -91,14 +92,14 @@ def _folder_format(folder: Path, options: ImportOptions) -> Format | None:
             continue
         if entry.members == IMAGES and options.folder != "auto":
             return entry if options.folder == "clip" else None
-        if entry.module().recognises(Source(folder)):
+        if entry.recognises(Source(folder)):
             return entry
     return None
 
 
 def recognise(source: Source) -> Format | None:
     fitting = (entry for entry in READERS if source.suffix in entry.suffixes)
-    return next((entry for entry in fitting if entry.module().recognises(source)), None)
+    return next((entry for entry in fitting if entry.recognises(source)), None)
 
 
 def parse(found: Found, options: ImportOptions) -> Parsed | None:
@@ -119,16 +120,22 @@ def parse(found: Found, options: ImportOptions) -> Parsed | None:
         stamp = stamp_of(found.path, format)
         digest = digest_of(found.path, format, stamp)
         contents = format.module().read(source, options)
-    for part, channels in contents.channels.items():  # from here on the values are on disk, not in memory
-        key = digest, format.name, options.to_json(part)
-        kept_channels(*key, lambda: channels)  # noqa: B023
-        contents.channels[part] = kept_channels(*key, lambda: channels)  # noqa: B023
+    contents.channels = {
+        part: _on_disk(channels, digest, format.name, options.to_json(part))
+        for part, channels in contents.channels.items()
+    }
     return Parsed(found.path, format, options, contents, stamp, digest)
+
+
+def _on_disk(channels: Channels, digest: str, format: str, options: str) -> Channels:
+    """The first call puts them in the cache and the second maps them from there, which frees their memory."""
+    kept_channels(digest, format, options, lambda: channels)
+    return kept_channels(digest, format, options, lambda: channels)
 
 
 def _why_unknown(source: Source) -> str:
     if not source.path.stat().st_size:
-        return "the file is empty"
+        return "the file is empty. Save or copy it again"
     if suffix_of(source.path) not in SUFFIXES:
         return f"files like this are not read. These are: {' '.join(sorted(SUFFIXES))}"
     if source.suffix != ".xlsx":

@@ -1,6 +1,6 @@
 """The formats. Each is one line here and one module in the folder for what it holds, imported when first needed.
 
-A module that reads has `recognises(source) -> bool` and `read(source, options) -> Contents`.
+A module that reads has `read(source, options) -> Contents` and, unless the suffix tells, `recognises(source) -> bool`.
 One that writes has `write(outgoing)`, which yields a name and the bytes of each file.
 One that holds pictures also has `open_pictures(path, digest) -> Pictures`.
 """
@@ -43,7 +43,7 @@ class Format(NamedTuple):
     title: str
     holds: Literal["scheme", "pictures", "channels", "segments", "people"]
     suffixes: tuple[str, ...]
-    """Each is there in lower case. The first is the one that is written."""
+    """The first is the one that is written. A file is matched in lower case, so each must be here in that too."""
     reads: bool = True
     writes: bool = False
     members: tuple[str, ...] = ()
@@ -55,6 +55,10 @@ class Format(NamedTuple):
         return cast(
             Module, importlib.import_module(f"kinegraph.core.formats.{_FOLDERS[self.holds]}.{self.name}")
         )
+
+    def recognises(self, source: "Source") -> bool:
+        module = self.module()
+        return not hasattr(module, "recognises") or module.recognises(source)
 
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".dat", ".tab")

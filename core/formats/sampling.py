@@ -1,10 +1,13 @@
 """The labels that hold at given times, for the exports that have a row for each frame."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.bulk import grouped
+from kinegraph.core.bulk import grouped, paced
 from kinegraph.core.formats.filled import filled
+from kinegraph.core.progress import Pulse
 from kinegraph.core.project.lane import SPAN, labels_at
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -15,9 +18,11 @@ from kinegraph.core.project.scheme import Scheme
 class Sampler:
     """A label's *code* is its id if it is the user's, minus its id if it is the model's, and 0 if unknown."""
 
-    def __init__(self, scheme: Scheme, data: RecordingData, prediction: Prediction | None) -> None:
+    def __init__(
+        self, scheme: Scheme, data: RecordingData, prediction: Prediction | None, pulse: Pulse
+    ) -> None:
         self._scheme = scheme
-        segments = (s for s, _ in filled(data, prediction, one_rater=True) if s.end > s.start)
+        segments = (s for s, _ in paced(filled(data, prediction, True, pulse), pulse) if s.end > s.start)
         self._lanes = {
             key: np.array([(s.start, s.end, s.label if s.id else -s.label) for s in lane], SPAN)
             for key, lane in grouped(segments, lambda s: (s.person, s.tier)).items()
@@ -31,7 +36,7 @@ class Sampler:
                 row[:] = labels_at(lane, times)
         return codes
 
-    def named(self, codes: list[int]) -> tuple[dict[str, str], list[str]]:
+    def named(self, codes: Sequence[int]) -> tuple[dict[str, str], list[str]]:
         """For the codes of one time: the label of each tier that has one, and the tiers that a model filled."""
         known = [
             (tier.name, code) for tier, code in zip(self._scheme.tiers.values(), codes, strict=True) if code

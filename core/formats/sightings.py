@@ -87,7 +87,7 @@ def sightings(
     scheme: Scheme, data: RecordingData, prediction: Prediction | None, pulse: Pulse, turns: bool
 ) -> Sightings:
     """With `turns`, only the rows from which every other frame follows by holding labels and gliding boxes."""
-    tracked, clock, sampler = data.tracked, data.frame_times, Sampler(scheme, data, prediction)
+    tracked, clock, sampler = data.tracked, data.frame_times, Sampler(scheme, data, prediction, pulse)
     if not tracked:
         return Sightings(np.zeros(0, int), np.zeros((0, 4)), np.zeros(0, int), np.zeros(0, bool), [])
     columns = []

@@ -59,14 +59,20 @@ class Source:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self.error("this is not UTF-8 text. Save it as UTF-8", line) from error
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise self.error("the file is damaged or cut short") from error
+            raise self.error("the file is damaged or cut short. Save or copy it again") from error
         except (MemoryError, RecursionError) as error:
-            raise self.error("the file is too large, or nested too deeply, to read") from error
+            raise self.error(
+                "the file is too large, or nested too deeply, to read. Split it into smaller files"
+            ) from error
         except kinds as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).strip()[:200]
-            raise self.error(f"this is not {expected}, or it is damaged or cut short ({cause})") from error
+            raise self.error(
+                f"this is not {expected}, or it is damaged or cut short ({cause}). Save or copy it again"
+            ) from error
         except OSError as error:
-            raise self.error(f"it cannot be read ({error.strerror or error})") from error
+            raise self.error(
+                f"it cannot be read ({error.strerror or error}). Check that you can open it"
+            ) from error
 
     def allowance(self, limit: int) -> int:
         """How many bytes the file may unpack to."""
@@ -74,7 +80,7 @@ class Source:
 
     def within(self, size: int, limit: int) -> None:
         if size > limit:
-            raise self.error(f"it holds more than the limit for such a file, {limit >> 20:,} MB")
+            raise self.error(f"it holds more than the limit for such a file, {limit >> 20:,} MB. Split it")
 
     def data(self, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         """The whole content, unpacked if it is gzipped."""

@@ -63,7 +63,7 @@ class Database:
                     for statement in CREATE.split(";"):
                         self.sql.execute(statement)
         if self._pragma("application_id") != APPLICATION_ID:
-            raise Damaged(f"{self.path}: this is not a Kinegraph project.")
+            raise Damaged(f"{self.path}: this is not a Kinegraph project. Choose a .kinegraph file.")
         if (version := self._pragma("user_version")) > FORMAT_VERSION:
             raise KinegraphError(
                 f"{self.path}: a newer Kinegraph wrote this project (format {version}; this one reads up to "

@@ -65,6 +65,8 @@ class Lane:
 
     def replaced(self, removed: Sequence[Segment], added: Sequence[Segment]) -> "Lane":
         """The lane after an edit. Only the stretch that the edit touches is built again."""
+        if not self.segments:
+            return Lane(added)
         starts = list(map(_START, (*removed, *added)))
         first = bisect_left(self.segments, min(starts), key=_START)
         last = bisect_right(self.segments, max(starts), key=_START)

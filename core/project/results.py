@@ -77,7 +77,9 @@ class Results:
         with self._database.reading() as sql:
             row = sql.execute("SELECT settings, arrays FROM models WHERE id = ?", (version,)).fetchone()
         if row is None:
-            raise Conflict(f"{self._database.path}: model version {version} is no longer kept.")
+            raise Conflict(
+                f"{self._database.path}: model version {version} is no longer kept. Choose a later one."
+            )
         return Model(json.loads(row[0]), unpack_arrays(row[1]))
 
     def settings(self, version: int) -> dict[str, Any]:
@@ -138,6 +140,8 @@ class Results:
             rows = sql.execute(
                 "SELECT arrays FROM predictions WHERE recording = ? AND held_out = ?", (data.id, held_out)
             ).fetchall()
+        if not rows:
+            return Prediction()
         joined = Prediction.joined(Prediction(**unpack_arrays(row[0])) for row in rows)
         return joined.within(data.people, scheme.labels)
 

@@ -93,8 +93,9 @@ def select(kind: type[Record]) -> str:
     return f"SELECT {', '.join(columns)} FROM {TABLES[kind]}"
 
 
-def insert(kind: type[Record]) -> str:
-    return f"INSERT INTO {TABLES[kind]} VALUES ({', '.join(map(_value, kind._fields))})"
+def insert(kind: type[Record], rows: int) -> str:
+    row = f"({', '.join(map(_value, kind._fields))})"
+    return f"INSERT INTO {TABLES[kind]} VALUES {', '.join([row] * rows)}"
 
 
 def delete(kind: type[Record]) -> str:

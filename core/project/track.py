@@ -1,6 +1,7 @@
 """Where one person is in the pictures."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
@@ -18,13 +19,27 @@ class Track:
 
     def __init__(self, boxes: Iterable[Box] = ()) -> None:
         self.boxes = sorted(boxes, key=attrgetter("time"))
-        rows = np.fromiter(chain.from_iterable(map(_NUMBERS, self.boxes)), float).reshape(-1, 6)
-        following = np.append(rows[1:, 0], np.inf)[: len(rows)]
-        self.spans = np.zeros(len(rows), [("start", "f8"), ("end", "f8")])
+
+    @cached_property
+    def _keyframes(self) -> Array:
+        """(K, 6): time, until, x, y, width and height."""
+        return np.fromiter(chain.from_iterable(map(_NUMBERS, self.boxes)), float).reshape(-1, 6)
+
+    @cached_property
+    def spans(self) -> Array:
         """How long each keyframe lasts."""
-        self.spans["start"], self.spans["end"] = rows[:, 0], np.minimum(rows[:, 1], following)
-        self._from = rows[:, 2:]
-        self._to = self._from[np.arange(len(rows)) + (following <= rows[:, 1] + HAIR)]
+        spans = np.zeros(len(self.boxes), [("start", "f8"), ("end", "f8")])
+        spans["start"], spans["end"] = self._keyframes[:, :2].T
+        spans["end"][:-1] = np.minimum(spans["end"][:-1], spans["start"][1:])
+        return spans
+
+    @cached_property
+    def _glides(self) -> Array:
+        """(K, 4): how far the box moves and grows while each keyframe lasts."""
+        now, following = self._keyframes[:-1], self._keyframes[1:]
+        glides = np.zeros((len(self.boxes), 4))
+        glides[:-1] = np.where(following[:, :1] <= now[:, 1:2] + HAIR, following[:, 2:] - now[:, 2:], 0)
+        return glides
 
     @property
     def suggested(self) -> bool:
@@ -39,7 +54,7 @@ class Track:
         spans = self.spans[index]
         elapsed = times[present] - spans["start"]
         share = np.where(elapsed > HAIR, elapsed / (spans["end"] - spans["start"]), 0)[:, None]
-        boxes[present] = self._from[index] + share * (self._to[index] - self._from[index])
+        boxes[present] = self._keyframes[index, 2:] + share * self._glides[index]
         return boxes
 
     def leaves(self, time: float) -> float | None:

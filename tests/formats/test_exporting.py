@@ -1,3 +1,4 @@
+import gzip
 import os
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ from formats import synthetic
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.filled import filled
 from kinegraph.core.formats.grouping import groups_of
+from kinegraph.core.formats.syntax.cells import all_shown, shown
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.prediction import EDGE, SEGMENT, Prediction
 from kinegraph.core.project.results import Model
@@ -180,3 +182,45 @@ def test_names_cannot_lead_out_of_the_folder_or_onto_each_other(desk):
         "a%3ab_2.eaf",
     ]
     assert not desk.take(desk.folder / "out" / "%2E.%2Fup.eaf")
+
+
+def test_numbers_are_written_alike_one_by_one_and_by_column():
+    odd = [0, -0.0, -1e-12, -0.25, 0.1 + 0.2, 0.9999999999, -2.9999999999, 1e-9, 100, 12345678.5, 1 / 3]
+    texts = ["0", "0", "0", "-0.25", "0.3", "1", "-3", "0.000000001", "100", "12345678.5", "0.333333333"]
+    assert all_shown(np.array(odd * 50)) == all_shown(np.array(odd)) * 50 == texts * 50
+    numbers = np.random.default_rng(0).normal(0, 1000, 2000)
+    assert all_shown(numbers) == list(map(shown, numbers))
+
+
+def test_groups_follow_links_and_who_is_there(desk):
+    frames = ["a1 b1 c2", "a1 b1 c2", "a1 b2 c2", "b2 c2 d1", "a1 c2 d1", "a1"]
+    rows = [
+        f"s,{i},{who},1,1,5,5,{group}\n" for i, frame in enumerate(frames) for who, group in frame.split()
+    ]
+    desk.add("p.csv", "scene,frame,person,x,y,width,height,group\n" + "".join(rows))
+    numbered = "a1 b1 c2 a1 b1 c2 a1 b2 c2 b1 c1 d2 a1 c2 d1 a1"
+    assert desk.people("person", "group") == [",".join(row) for row in numbered.split()]
+
+
+def test_cvat_gets_only_keyframes_and_every_frame_comes_back(desk, other):
+    """b comes later than a, changes action on a straight path, and leaves first."""
+    rows = [f"s,{f},a,{f},1,5,5,walk,G,calm\n" for f in range(0, 60, 10)]
+    rows += [f"s,{f},b,{2 * f},9,5,5,{'run' if f < 30 else 'sit'},G,calm\n" for f in (10, 20, 30)]
+    desk.add("p.csv", "scene,frame,person,x,y,width,height,action,group,activity\n" + "".join(rows))
+    tracks = ElementTree.parse(desk.export("s.xml")).findall("track")
+    assert [[(int(box.get("frame")), box.get("outside")) for box in track] for track in tracks] == [
+        [(0, "0"), (50, "0"), (59, "0")],
+        [(10, "0"), (30, "0"), (39, "0"), (40, "1")],
+    ]
+    other.take(desk.folder / "s.xml", without_media=True)
+    assert other.segments("person", "label", "start", "end") == desk.segments(
+        "person", "label", "start", "end"
+    )
+    assert [link[4:7] for link in other.data().links] == [link[4:7] for link in desk.data().links]
+    assert {"15,a,15,walk,1,calm", "15,b,30,run,1,calm", "45,a,45,walk,1,calm"} < set(
+        other.people("frame", "person", "x", "action", "group", "activity")
+    )
+
+
+def test_a_gzipped_export_holds_the_same_text(walk):
+    assert gzip.decompress(walk.export("out.csv.gz").read_bytes()) == walk.export("out.csv").read_bytes()

@@ -213,3 +213,32 @@ def test_mot_counts_from_one_and_leaves_out_what_is_not_truth(desk):
     desk.take(desk.folder)
     assert desk.people("scene", *BOX) == ["MOT-02,0,7,0,2,4,5", "MOT-02,1,7,1,2,4,5"]
     assert desk.data().span == (0, 0.2)
+
+
+def cvat_tracks(*tracks):
+    """Each track is its keyframes: a frame and its attributes, or None where it goes outside."""
+
+    def box(frame, said):
+        inner = "".join(
+            f'<attribute name="{name}">{value}</attribute>' for name, value in (said or {}).items()
+        )
+        return f'<box frame="{frame}" outside="{int(said is None)}" xtl="1" ytl="1" xbr="5" ybr="9">{inner}</box>'
+
+    inner = (
+        f'<track id="{i}" label="person">{"".join(box(*key) for key in track)}</track>'
+        for i, track in enumerate(tracks)
+    )
+    return f"<annotations>{''.join(inner)}</annotations>"
+
+
+def test_cvat_attributes_and_groups_last_between_keyframes(desk):
+    first = [(0, {"action": "run", "group": "1"}), (6, {}), (30, None)]
+    desk.add("a.xml", cvat_tracks(first, [(15, {"group": "1"}), (60, None)]), without_media=True)
+    assert desk.segments() == [("action", "run", 0, 1)]
+    assert [(link.start, link.end, link.together) for link in desk.data().links] == [(0.5, 1, True)]
+
+
+def test_cvat_activities_that_differ_between_keyframes_are_each_persons_own(desk):
+    tracks = [(0, {"activity": "walk"}), (30, None)], [(15, {"activity": "sit"}), (60, None)]
+    desk.add("a.xml", cvat_tracks(*tracks), without_media=True)
+    assert desk.segments("person", "label", "start", "end") == [("0", "walk", 0, 1), ("1", "sit", 0.5, 2)]

@@ -203,3 +203,8 @@ def test_the_preview_shows_the_clock_as_understood_and_takes_corrections(desk):
     assert preview(path, ImportOptions(time_unit="ms"))[2:5] == ("time", "ms", 50)
     assert preview(path, ImportOptions(time_column="none", rate=8))[2:5] == (None, "frames", 8)
     assert preview(desk.file("labels.csv", "recording,tier,start,end,label\n")) is None
+
+
+def test_a_last_comment_without_a_line_end_is_not_a_row_cut_short(desk):
+    desk.add("l.csv", "recording,tier,start,end,label\na,t,0,1,x\n# checked", without_media=True)
+    assert desk.segments() == [("t", "x", 0, 1)]

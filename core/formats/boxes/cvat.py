@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -30,7 +31,9 @@ from kinegraph.core.formats.syntax.cells import all_shown
 from kinegraph.core.formats.syntax.markup import Verbatim, child, escaped, parsed, serialised
 from kinegraph.core.project.recording import RecordingData
 
-_CORNERS = ("xtl", "ytl", "xbr", "ybr")
+_CORNERS = {corner: f"{corner} of a box" for corner in ("xtl", "ytl", "xbr", "ybr")}
+_GONE = Element("box", outside="1")
+"""What follows the last box of a track."""
 
 
 def recognises(source: Source) -> bool:
@@ -41,12 +44,14 @@ def _attributes(element: Element) -> dict[str, str]:
     return {entry.get("name", ""): text_of(entry.text) for entry in element.iterfind("attribute")}
 
 
-def _thing(source: Source, box: Element, holder: Element, shot: Shot, lasting: dict[str, str]) -> Thing:
-    """`holder` is the box's track, or the box itself, and `lasting` the attributes of the whole track."""
-    corners = (source.number(box.get(corner), f"{corner} of a box") for corner in _CORNERS)
+def _box(source: Source, box: Element) -> tuple[float, float, float, float]:
+    return between(*[source.number(box.get(corner), what) for corner, what in _CORNERS.items()])
+
+
+def _said_of(holder: Element) -> dict[str, str]:
+    """The group and attributes of a track, or of a box in an image."""
     group = holder.get("group_id", "0")
-    attributes = ({GROUP: group} if group != "0" else {}) | lasting | _attributes(box)
-    return Thing(shot, text_of(holder.get("label")), between(*corners), attributes=attributes)
+    return ({GROUP: group} if group != "0" else {}) | _attributes(holder)
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
@@ -55,11 +60,14 @@ def read(source: Source, options: ImportOptions) -> Contents:
     for image in root.iterfind("image"):
         if not (name := image.get("name", "").strip()):
             raise source.error("an image has no name")
-        things += [_thing(source, box, box, Shot(picture=name), {}) for box in image.iterfind("box")]
+        things += [
+            Thing(Shot(picture=name), text_of(box.get("label")), _box(source, box), None, _said_of(box))
+            for box in image.iterfind("box")
+        ]
         tags.append((Shot(picture=name), image.findall("tag")))
     if len({track.get("task_id") for track in root.iterfind("track")}) > 1:
         raise source.error("it has the tracks of several tasks. Export each task from CVAT by itself")
-    things += [thing for track in root.iterfind("track") for thing in _keyframes(_track(source, track))]
+    things += [thing for track in root.iterfind("track") for thing in _keyframes(source, track)]
     contents = contents_of(things, [text_of(name.text) for name in root.iterfind("meta//label/name")])
     for shot, own in tags:
         labels = flagged([text_of(tag.get("label")) for tag in own if not _attributes(tag)], ACTIVITY)
@@ -82,33 +90,26 @@ def read(source: Source, options: ImportOptions) -> Contents:
     return contents
 
 
-def _track(source: Source, track: Element) -> list[tuple[Thing, bool]]:
-    """Each box in sight, holding until the next, and whether it is a keyframe."""
-    lasting = _attributes(track)
-    boxes = sorted(
-        ((int(source.number(box.get("frame"), "the frame of a box")), box) for box in track.iterfind("box")),
-        key=lambda pair: pair[0],
-    )
-    return [
-        (
-            _thing(source, box, track, Shot(frame=frame), lasting)._replace(
-                identity=text_of(track.get("id")), until=max(frame + 1, boxes[min(i + 1, len(boxes) - 1)][0])
-            ),
-            box.get("keyframe") != "0" or i + 1 == len(boxes) or boxes[i + 1][1].get("outside") == "1",
-        )
-        for i, (frame, box) in enumerate(boxes)
-        if box.get("outside") != "1"
+def _keyframes(source: Source, track: Element) -> list[Thing]:
+    """Each box in sight, holding until the next, but not those that CVAT only interpolated.
+
+    An attribute that a box does not give keeps its last value.
+    """
+    boxes = [
+        (int(source.number(box.get("frame"), "the frame of a box")), box) for box in track.iterfind("box")
     ]
-
-
-def _keyframes(track: list[tuple[Thing, bool]]) -> list[Thing]:
-    """Without the boxes that CVAT only interpolated, so that the track stays easy to correct."""
+    boxes.sort(key=lambda pair: pair[0])
+    kind, identity, said = text_of(track.get("label")), text_of(track.get("id")), _said_of(track)
     kept: list[Thing] = []
-    for thing, key in track:
-        if key or not kept or kept[-1].attributes != thing.attributes or kept[-1].until != thing.shot.frame:
-            kept.append(thing)
+    for (frame, box), (next_frame, following) in zip_longest(boxes, boxes[1:], fillvalue=(0, _GONE)):
+        said = said | _attributes(box)
+        if box.get("outside") == "1":
+            continue
+        until, key = max(frame + 1, next_frame), box.get("keyframe") != "0" or following.get("outside") == "1"
+        if key or not kept or kept[-1].attributes != said or kept[-1].until != frame:
+            kept.append(Thing(Shot(frame=frame), kind, _box(source, box), identity, said, until))
         else:
-            kept[-1] = kept[-1]._replace(until=thing.until)
+            kept[-1] = kept[-1]._replace(until=until)
     return kept
 
 

@@ -93,11 +93,11 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     def ending(said: Said) -> str:
         values = said.labels | {GROUP: said.group}
         guessed = [";".join(name for name in columns if name in said.predicted)] * outgoing.predicted
-        return stretch([*(values.get(name, "") for name in columns), *guessed], between) + ROW_END
+        return stretch(between, *(values.get(name, "") for name in columns), *guessed) + ROW_END
 
     for data in outgoing:
-        rows, scene = outgoing.people(data), stretch([data.name], between)[1:]
-        names = [stretch([said.person], between) for said in rows.said]
+        rows, scene = outgoing.people(data), stretch(between, data.name)[1:]
+        names = [stretch(between, said.person) for said in rows.said]
         endings = list(map(ending, rows.said))
         for part in rows.parts(outgoing.pulse):
             boxes = map(between.join, zip(*map(all_shown, part.boxes.T), strict=True))

@@ -64,10 +64,6 @@ class Images(Pictures):
         return load(self._files[frame])
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     return Contents(footage=Footage(1, 1 / DEFAULT_RATE, *size_of(source.path)))
 

@@ -162,10 +162,6 @@ class Video(Pictures):
             return np.ascontiguousarray(np.rot90(found.to_ndarray(format="rgb24"), self._turns))
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     path, format = source.path, FORMATS["video"]
     with Video(path, digest_of(path, format, stamp_of(path, format))) as video:

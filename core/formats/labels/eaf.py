@@ -32,10 +32,6 @@ Marks = list[tuple[int, int, str]]
 """Start and end in milliseconds, and the label."""
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     root = parsed(source, "ANNOTATION_DOCUMENT")
     if (header := root.find("HEADER")) is None or header.get("TIME_UNITS", "milliseconds") != "milliseconds":

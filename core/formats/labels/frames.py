@@ -31,31 +31,34 @@ def _times(outgoing: Outgoing, data: RecordingData, person: int) -> Array:
     return data.frame_times
 
 
-def _lines(outgoing: Outgoing) -> Iterator[bytes]:
-    tiers, between = outgoing.columns((*_FIXED, PREDICTED)), outgoing.delimiter
-    yield written([[*_FIXED, *tiers, *[PREDICTED] * outgoing.predicted]], between)
-    for data in outgoing:
-        sampler = Sampler(outgoing.scheme, data, outgoing.prediction(data))
+def _lines(outgoing: Outgoing, data: RecordingData, tiers: list[str]) -> Iterator[str]:
+    """Labels change seldom, so the cells after `time` are made once for each run of rows."""
+    sampler, between = (
+        Sampler(outgoing.scheme, data, outgoing.prediction(data), outgoing.pulse),
+        outgoing.delimiter,
+    )
 
-        @cache
-        def ending(*codes: int, sampler: Sampler = sampler) -> str:
-            labels, predicted = sampler.named(list(codes))
-            guessed = [";".join(predicted)] * outgoing.predicted
-            return stretch([*(labels.get(tier, "") for tier in tiers), *guessed], between) + ROW_END
+    @cache
+    def ending(*codes: int) -> str:
+        labels, predicted = sampler.named(codes)
+        guessed = [";".join(predicted)] * outgoing.predicted
+        return stretch(between, *(labels.get(tier, "") for tier in tiers), *guessed) + ROW_END
 
-        for person in data.people or [NOBODY]:
-            times = _times(outgoing, data, person)
-            start = stretch([data.name, data.people[person].name if person else ""], between)[1:]
-            for rows in slices(len(times), outgoing.pulse):
-                codes = sampler.codes(person, times[rows])
-                changed = changes(codes)  # labels change seldom, so each run of rows shares its ending
-                endings = np.array([ending(*run) for run in codes[:, changed].T.tolist()], object)
-                cells = zip(count(rows.start), all_shown(times[rows]), endings[changed.cumsum() - 1].tolist())
-                yield "".join([f"{start}{between}{i}{between}{time}{end}" for i, time, end in cells]).encode()
+    for person in data.people or [NOBODY]:
+        times = _times(outgoing, data, person)
+        start = stretch(between, data.name, data.people[person].name if person else "")[1:]
+        for rows in slices(len(times), outgoing.pulse):
+            codes = sampler.codes(person, times[rows])
+            changed = changes(codes)
+            endings = np.array([ending(*run) for run in codes[:, changed].T.tolist()], object)
+            cells = zip(count(rows.start), all_shown(times[rows]), endings[changed.cumsum() - 1].tolist())
+            yield "".join([f"{start}{between}{frame}{between}{time}{end}" for frame, time, end in cells])
 
 
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
-    file = io.BytesIO()
-    file.writelines(_lines(outgoing))
+    tiers, file = outgoing.columns((*_FIXED, PREDICTED)), io.BytesIO()
+    file.write(written([[*_FIXED, *tiers, *[PREDICTED] * outgoing.predicted]], outgoing.delimiter))
+    for data in outgoing:
+        file.writelines(map(str.encode, _lines(outgoing, data, tiers)))
     yield "frames", file.getvalue()
     outgoing.left_out("boxes", "links", "point events", "notes", "recipients", "raters")

@@ -4,13 +4,15 @@ import codecs
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from kinegraph.core.formats.contents import Contents, Span
 from kinegraph.core.formats.labels.lanes import EVENTS, Title, lanes_of
 from kinegraph.core.formats.motion.joints import distinct
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.source import Source
-from kinegraph.core.formats.syntax.cells import shown
+from kinegraph.core.formats.syntax.cells import all_shown, shown
 from kinegraph.core.project.records import HAIR
 
 _TOKEN = re.compile(r'"(?P<text>[^"]*+(?:""[^"]*+)*+)"|(?P<open>")|!.*|(?<!\S)(?P<number>[-+]?\.?[0-9]\S*)')
@@ -43,10 +45,6 @@ class _Tokens:
     def finish(self) -> None:
         if next(self._matches, None):
             raise self._source.error("it has more tiers or intervals than it states", self.line)
-
-
-def recognises(source: Source) -> bool:
-    return True
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
@@ -100,6 +98,19 @@ def _intervals(spans: list[Span], start: float, end: float) -> Iterator[tuple[fl
         yield start, end, ""
 
 
+def _marks(spans: list[Span], points: bool, start: float, end: float) -> list[str]:
+    """The lines of each point or interval of a tier."""
+    below = "\n" + " " * 12
+    if points:
+        return [f"{below}number = {shown(span.start)}{below}mark = {_quoted(span.label)}" for span in spans]
+    starts, ends, labels = zip(*_intervals(spans, start, end), strict=True)
+    return [
+        f"{below}xmin = {first}{below}xmax = {last}{below}text = {_quoted(label)}"
+        for first, last, label in zip(*map(all_shown, np.array([starts, ends])), labels, strict=True)
+        if first != last
+    ]
+
+
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     for data in outgoing:
         if not (lanes := lanes_of(outgoing, data)):
@@ -110,16 +121,9 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
         lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent]
         lines += ["tiers? <exists>", f"size = {len(lanes)}", "item []:"]
         for number, (title, spans) in enumerate(lanes.items(), 1):
-            if title.kind == EVENTS:
-                kind, plural = "TextTier", "points"
-                marks = [[f"number = {shown(span.start)}", f"mark = {_quoted(span.label)}"] for span in spans]
-            else:
-                kind, plural = "IntervalTier", "intervals"
-                marks = [
-                    [f"xmin = {shown(first)}", f"xmax = {shown(last)}", f"text = {_quoted(label)}"]
-                    for first, last, label in _intervals(spans, start, end)
-                    if shown(first) != shown(last)
-                ]
+            outgoing.pulse()
+            kind, plural = ("TextTier", "points") if title.kind == EVENTS else ("IntervalTier", "intervals")
+            marks = _marks(spans, title.kind == EVENTS, start, end)
             about = [
                 f'class = "{kind}"',
                 f"name = {_quoted(str(title))}",
@@ -127,7 +131,6 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
                 f"{plural}: size = {len(marks)}",
             ]
             lines += [f"    item [{number}]:", *(" " * 8 + line for line in about)]
-            for place, mark in enumerate(marks, 1):
-                lines += [f"        {plural} [{place}]:", *(" " * 12 + line for line in mark)]
+            lines += [f"        {plural} [{place}]:{mark}" for place, mark in enumerate(marks, 1)]
         yield data.name, "\n".join([*lines, ""]).encode()
     outgoing.left_out("boxes", "links", "notes", "recipients", "confidences")

@@ -37,10 +37,6 @@ class _Skeleton:
     radians: bool = False
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     asf = Source(companion_of(source.path, ".asf"))
     figure = _skeleton(asf)

@@ -44,10 +44,6 @@ class _Columns:
         return series.astype(float if series.dtype.kind == "f" else np.int64)
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def _arrays(source: Source) -> dict[str, Array]:
     if source.suffix == ".npz":
         with archive.opened(source, limits.TABLE_BYTES) as opened:

@@ -27,10 +27,6 @@ class _Joint:
     """Indices into `_CHANNELS`, in the file's order."""
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     data = source.data(limits.TABLE_BYTES)
     if not (motion := _MOTION.search(data)):

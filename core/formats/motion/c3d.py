@@ -31,10 +31,6 @@ _NOT_MARKERS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
 """Groups of points that a model worked out, and that are not places."""
 
 
-def recognises(source: Source) -> bool:
-    return True
-
-
 def _texts(reader: Any, name: str, count: int | None = None) -> list[str]:
     """A list of more than 255 goes on in `NAME2`."""
     found = [

@@ -12,10 +12,6 @@ from kinegraph.core.formats.syntax import cells
 from kinegraph.core.formats.syntax.sheet import Sheet
 
 
-def recognises(source: Source) -> bool:
-    return source.suffix == ".trc" or source.head.lstrip().startswith("PathFileType")
-
-
 def read(source: Source, options: ImportOptions) -> Contents:
     sheet = Sheet.of(source)
     keys, header = sheet.header("datarate"), sheet.header("frame#", "time")

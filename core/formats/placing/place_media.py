@@ -110,7 +110,9 @@ def _recording_for(draft: Draft, parsed: Parsed) -> int:
     exact = draft.recordings[name].id if name in draft.recordings else NOBODY
     if draft.options.recording:
         if exact and kind == "pictures" and draft.data(exact).pictures:
-            raise draft.error(f"{name} already has pictures, and a recording has only one set")
+            raise draft.error(
+                f"{name} already has pictures, and a recording has only one set. Choose another recording"
+            )
         return exact or draft.new_recording(name)
     for recording in (draft.homes.get((path.parent, name)), exact):
         if recording and all(media.kind != kind for media in draft.data(recording).media):

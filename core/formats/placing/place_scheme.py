@@ -38,7 +38,9 @@ def place_scheme(draft: Draft, contents: Contents, overriding: bool) -> dict[Nam
 
     def known(name: Named) -> Label:
         if name not in found:
-            raise draft.error(f"{name[0]}:{name[1]} is not a label of the scheme")
+            raise draft.error(
+                f"{name[0]}:{name[1]} is not a label of the scheme. Add it to its tier's labels"
+            )
         return found[name]
 
     for name, spec in specs.items():

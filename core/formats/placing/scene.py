@@ -66,7 +66,9 @@ class Scene:
 
     def _in_pixels(self, figures: Framed) -> Framed:
         if not (media := self.data.pictures):
-            raise self.draft.error("its boxes are shares of a picture's size, so it needs its picture")
+            raise self.draft.error(
+                "its boxes are shares of a picture's size, so it needs its picture. Import both together"
+            )
         size = (media.width, media.height) * 2
         return [
             (frame, f._replace(box=tuple(np.round(np.multiply(f.box, size), 2).tolist())) if f.box else f)

@@ -48,6 +48,8 @@ _CLOCK = re.compile(
     r"(-?)(?:([0-9]{1,6}):(?=[0-5]?[0-9]:))?([0-9]{1,6}):([0-5]?[0-9](?:[.,][0-9]+)?)(?: ?([ap])m)?", re.I
 )
 DATE = re.compile(r"([0-9]{1,4})[-/.]([0-9]{1,2})[-/.]([0-9]{2,4}|[0-9](?![0-9]))(?:[T ,]+(.*))?")
+_FEW = 200
+"""Fewer numbers than this are quicker to write one by one."""
 _EPOCHS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e8, 1.0))
 
 
@@ -179,6 +181,8 @@ def shown(number: float) -> str:
 
 def all_shown(numbers: Array) -> list[str]:
     """Each as `shown` gives it. Whole parts repeat, and so do fractions, so each is worked out once."""
+    if len(numbers) < _FEW:
+        return list(map(shown, numbers.tolist()))
     fractions, wholes = np.modf(np.abs(numbers))
     carried, billionths = np.divmod(np.rint(fractions * 1e9), 1e9)
     wholes += carried

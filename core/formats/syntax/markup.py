@@ -3,10 +3,10 @@
 import io
 import re
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element, ParseError, indent, tostring
+from xml.etree.ElementTree import Element, ParseError, indent, iterparse, tostring
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from defusedxml import ElementTree as defused
 
 from kinegraph.core.formats import limits
 from kinegraph.core.formats.source import Source
@@ -16,19 +16,18 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;",
 
 
 def parsed(source: Source, root_tag: str) -> Element:
-    depth = 0
     with source.explained(ParseError, LookupError, ValueError, expected="XML"):
-        try:
-            events = iterparse(io.BytesIO(source.data()), ("start", "end"), forbid_dtd=True)
-            for event, _ in events:
-                depth += 1 if event == "start" else -1
-                if depth > limits.NESTING:
-                    raise source.error(f"its elements are nested more than {limits.NESTING} deep")
+        try:  # a DOCTYPE can only come before the first element, so the careful, slow parser stops there
+            next(defused.iterparse(io.BytesIO(source.data()), ("start",), forbid_dtd=True))
         except DefusedXmlException as error:
             raise source.error(
-                "it has a DOCTYPE, which can declare entities. These are never read"
+                "it has a DOCTYPE, which can declare entities. These are never read, so delete it"
             ) from error
-    root: Element = events.root
+        depth = 0
+        for event, root in iterparse(io.BytesIO(source.data()), ("start", "end")):  # noqa: B007 (the root ends last)
+            depth += 1 if event == "start" else -1
+            if depth > limits.NESTING:
+                raise source.error(f"its elements are nested more than {limits.NESTING} deep")
     if root.tag != root_tag:
         raise source.error(f"its outermost element is {root.tag[:40]}, not {root_tag}")
     return root

@@ -4,7 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -159,7 +159,9 @@ class Columns:
         for cell, column in zip(header.cells, columns, strict=True):
             if name := key(unguarded := cells.name_in(cell)):
                 if name in self._cells and column != self._cells[name]:
-                    raise self.source.error(f"two columns are called {cell.strip()!r}", header.line)
+                    raise self.source.error(
+                        f"two columns are called {cell.strip()!r}. Rename one", header.line
+                    )
                 self.typed[name], self._cells[name] = unguarded, column
         if unfinished and _is_stump(columns[-1]):
             sheet.notes.append(f"line {self.lines[-1]} ends in {flat[-1]!r}, which may have been cut short")
@@ -227,15 +229,17 @@ class Columns:
 
 def written(rows: Iterable[Sequence[str | float]], delimiter: str = ",") -> bytes:
     """Delimited text in which no cell is a formula."""
-    text, cell = io.StringIO(newline=""), cache(_cell)
-    csv.writer(text, delimiter=delimiter).writerows(map(cell, row) for row in rows)
+    text = io.StringIO(newline="")
+    csv.writer(text, delimiter=delimiter).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode()
 
 
+@lru_cache(maxsize=4096)  # most cells repeat one of a few rows before
 def _cell(value: str | float) -> str:
     return cells.guarded(value) if isinstance(value, str) else cells.shown(value)
 
 
-def stretch(values: Iterable[str], delimiter: str) -> str:
+@lru_cache(maxsize=4096)
+def stretch(delimiter: str, *values: str) -> str:
     """Some cells of a row, each after a delimiter, for text that many rows share."""
     return written([("0", *values)], delimiter).decode()[1 : -len(ROW_END)]
