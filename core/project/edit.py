@@ -56,10 +56,10 @@ class Edit:
         return any(kind in self.going or kind in self.coming for kind in kinds)
 
     def removes(self, kind: type[R]) -> list[R]:
-        return cast(list[R], self.going.get(kind, []))
+        return cast(list[R], self.going.get(cast(type[Record], kind), []))
 
     def adds(self, kind: type[R]) -> list[R]:
-        return cast(list[R], self.coming.get(kind, []))
+        return cast(list[R], self.coming.get(cast(type[Record], kind), []))
 
     def applied(self, kind: type[R], records: Iterable[R]) -> list[R]:
         """What becomes of `records`, with all that the edit adds of their kind."""

@@ -62,12 +62,8 @@ class Results:
     def versions(self) -> list[Version]:
         """The newest first."""
         with self._database.reading() as sql:
-            return list(
-                map(
-                    Version._make,
-                    sql.execute(f"SELECT {', '.join(Version._fields)} FROM models ORDER BY -id"),
-                )
-            )
+            rows = sql.execute(f"SELECT {', '.join(Version._fields)} FROM models ORDER BY -id")
+            return list(map(Version._make, rows))
 
     def current(self) -> dict[str, Version]:
         """The version that predicts, for each kind of model."""

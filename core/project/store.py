@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, pairwise
 from operator import attrgetter
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from kinegraph.core.bulk import batches, collector_paused, grouped, paced, unheard
 from kinegraph.core.progress import Progress, Pulse, silent
@@ -67,7 +67,7 @@ class Project:
 
     def _select(self, kind: type[R], pulse: Pulse, **equal: object) -> list[R]:
         where = " AND ".join(["1", *(f'"{name}" = ?' for name in equal)])
-        query = f"{schema.select(kind)} WHERE {where}"
+        query = f"{schema.select(cast(type[Record], kind))} WHERE {where}"
         make = partial(tuple.__new__, kind)  # as `kind._make`, in half the time
         # A cursor that was left half read would keep the project locked.
         with self.database.reading() as sql, closing(sql.execute(query, [*equal.values()])) as rows:

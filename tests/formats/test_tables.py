@@ -208,3 +208,25 @@ def test_the_preview_shows_the_clock_as_understood_and_takes_corrections(desk):
 def test_a_last_comment_without_a_line_end_is_not_a_row_cut_short(desk):
     desk.add("l.csv", "recording,tier,start,end,label\na,t,0,1,x\n# checked", without_media=True)
     assert desk.segments() == [("t", "x", 0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        (
+            "p.csv",
+            "scene,frame,person,x,y,width,height\ns,0,1,1,1,5,5\nTotal,0,1,1,1,5,5\n",
+            "line 3.*totals",
+        ),
+        ("c.csv", "time,a\n0,1\n#DIV/0!,2\n1,3\n1.5,3\n", "line 3.*#DIV/0!"),
+        ("a.txt", "\t1.000000\tsit\n1.000000\t2.000000\trun\n", "line 1.*start and end"),
+    ],
+)
+def test_a_faulty_row_is_not_taken_for_a_scene_a_comment_or_a_title(desk, name, text, message):
+    with pytest.raises(KinegraphError, match=message):
+        desk.add(name, text, without_media=True)
+
+
+def test_audacity_times_may_have_been_through_a_spreadsheet(desk):
+    desk.add("a.txt", "0.500000\t1,200.500000\tsit\n", without_media=True)
+    assert desk.segments("start", "end") == [(0.5, 1200.5)]

@@ -81,9 +81,8 @@ def _figure(source: Source, cells: list[str], line: int) -> Figure:
 
 def _follow(before: Array, boxes: Array) -> dict[int, int]:
     """For each of `boxes` that continues one of `before`, which one."""
-    from scipy.optimize import (
-        linear_sum_assignment,
-    )  # slow to import, and every text file is offered to this format
+    # SciPy is slow to import, and every text file is offered to this format.
+    from scipy.optimize import linear_sum_assignment
 
     now, then = (np.c_[b[:, :2] + b[:, 2:] / 2, b[:, 3]] for b in (boxes, before))
     cost = np.linalg.norm(now[:, None] - then, axis=2) / np.maximum((now[:, 2:] + then[:, 2]) / 2, 1)

@@ -20,7 +20,7 @@ def recognises(source: Source) -> bool:
     return isinstance(document := source.json(), dict) and "shapes" in document and "imagePath" in document
 
 
-def _set(holder: Any) -> list[str]:
+def _raised(holder: Any) -> list[str]:
     return [flag for flag, on in (holder.get("flags") or {}).items() if on]
 
 
@@ -45,11 +45,11 @@ def read(source: Source, options: ImportOptions) -> Contents:
                     text_of(shape["label"]),
                     box,
                     text_of(shape.get("group_id")) or None,
-                    flagged(_set(shape), "action"),
+                    flagged(_raised(shape), "action"),
                 )
             )
         contents = contents_of(things)
-        add_scene_labels(contents, shot, flagged(_set(document), ACTIVITY))
+        add_scene_labels(contents, shot, flagged(_raised(document), ACTIVITY))
     if left:
         contents.notes.append(f"shapes that are not rectangles were left out: {', '.join(sorted(left))}")
     return contents

@@ -106,7 +106,7 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
         numbers = identities(rows, 1)
         if any(str(number) != name for name, number in numbers.items()):
             outgoing.notes.append("MOT has numbers for people, so their names were left out.")
-        ids, lines = [str(numbers[said.person]) for said in rows.said], []
+        ids, lines = [str(numbers[said.person]) for said in rows.said], list[str]()
         for part in rows.parts(outgoing.pulse):
             frames, *box = map(
                 cells.all_shown, np.c_[part.frames + 1, part.boxes[:, :2] + 1, part.boxes[:, 2:]].T

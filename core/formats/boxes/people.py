@@ -55,8 +55,8 @@ def read(source: Source, options: ImportOptions) -> Contents:
     blank = np.isnan(boxes)
     if (partly := blank.any(axis=1) & ~blank.all(axis=1)).any():
         raise source.error("a box needs all of x, y, width and height", table.lines[int(partly.argmax())])
-    scenes, people = table.text("scene", needed="scene" in table.typed), table.text("person")
-    if scenes and scenes[-1].lower() in ("total", "sum") and not people[-1]:
+    scenes = table.text("scene", needed="scene" in table.typed)
+    if scenes and scenes[-1].lower() in ("total", "sum") and scenes.count(scenes[-1]) == 1 < len(scenes):
         raise source.error("this looks like a row of totals. Delete it", table.lines[-1])
     predicted = table.text(PREDICTED)
     contents = Contents(tiers=[TierSpec(ACTIVITY, owner="scene")], notes=table.sheet.notes)
@@ -76,7 +76,9 @@ def read(source: Source, options: ImportOptions) -> Contents:
     shots = map(cache(Shot), scenes, frames.astype(int).tolist())
     said = map(labels, *map(own, tiers)) if tiers else repeat(())
     sides = zip(*boxes.T.tolist(), strict=True)
-    contents.figures = list(map(Figure, shots, people, sides, said, own(GROUP), repeat(None), table.lines))
+    contents.figures = list(
+        map(Figure, shots, table.text("person"), sides, said, own(GROUP), repeat(None), table.lines)
+    )
     for row in np.flatnonzero(blank[:, 0]).tolist():
         figure = contents.figures[row]
         contents.figures[row] = figure._replace(person=figure.person or None, box=None)

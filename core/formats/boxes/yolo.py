@@ -53,9 +53,8 @@ def _classes(path: Path, changed: int) -> dict[int, str]:
     with source.explained(
         yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError, expected="a list of classes"
     ):
-        names = yaml.load(source.text(1 << 20), yaml.BaseLoader)[
-            "names"
-        ]  # it makes only text, lists and maps
+        document = yaml.load(source.text(1 << 20), yaml.BaseLoader)  # it makes only text, lists and maps
+        names = document["names"]
         pairs = enumerate(names) if isinstance(names, list) else names.items()
         return {int(number): text_of(name.strip()) for number, name in pairs}
 

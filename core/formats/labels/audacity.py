@@ -7,6 +7,8 @@ from functools import cache
 from itertools import dropwhile, islice, pairwise
 from urllib.parse import unquote
 
+import numpy as np
+
 from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Contents
 from kinegraph.core.formats.labels.lanes import Title, lanes_of
@@ -27,6 +29,11 @@ def _has_times(row: list[str]) -> bool:
     return len(row) > 1 and all(map(cells.is_number, row[:2]))
 
 
+def _is_title(row: list[str]) -> bool:
+    """A label that has lost its start is none."""
+    return not _has_times([row[0].strip() or "0", *row[1:]]) and len(list(filter(None, row))) < 3
+
+
 def _rows(sheet: Sheet, whole: bool) -> Iterator[tuple[int, list[str]]]:
     """The line and cells of each row below any title.
 
@@ -39,7 +46,7 @@ def _rows(sheet: Sheet, whole: bool) -> Iterator[tuple[int, list[str]]]:
         rows = ((number, line.rstrip("\n").split("\t", 2)) for number, line in lines if line.strip())
     else:
         rows = sheet.rows() if whole else sheet.head
-    return dropwhile(lambda row: not _has_times(row[1]) and len(list(filter(None, row[1]))) < 3, rows)
+    return dropwhile(lambda row: _is_title(row[1]), rows)
 
 
 def recognises(source: Source) -> bool:
@@ -68,18 +75,25 @@ def read(source: Source, options: ImportOptions) -> Contents:
     contents = Contents(name=name, aliases={"": []}, may_overlap=True, precision=2e-6)
     if title.kind == PREDICTED:
         return Contents(name=name, notes=["its labels are predicted, and were left out"])
-    name_in = cache(cells.name_in)
+    name_in, labels, times, lines = cache(cells.name_in), [], [], []
     for line, row in _rows(Sheet.of(source), whole=True):
         if row[0] == "\\":
             contents.notes.append("its frequency ranges were left out")
         elif len(row) < 2:
             raise source.error("a label needs a start, an end and its text. The file may be cut short", line)
         elif len(row) > 2 and (label := name_in(row[2])):
-            start = source.number(row[0].replace(",", "."), "a time", line)
-            end = source.number(row[1].replace(",", "."), "a time", line)
-            contents.spans.append(title.span(label, start, end, line))
+            labels.append(label)
+            lines.append(line)
+            times += row[:2]
         else:
             contents.notes.append("labels without text were left out")
+    try:
+        seconds = cells.numbers(times, Sheet.of(source).decimal)
+    except cells.BadCell as error:
+        raise source.error(f"the time {error}", lines[error.row // 2]) from None
+    if not (sound := np.isfinite(seconds)).all():
+        raise source.error("a label needs numbers for its start and end", lines[sound.argmin() // 2])
+    contents.spans = list(map(title.span, labels, seconds[::2].tolist(), seconds[1::2].tolist(), lines))
     _tidy_edges(contents)
     return contents
 

@@ -15,6 +15,8 @@ from kinegraph.core.formats.syntax import cells
 from kinegraph.core.formats.syntax.sheet import CUT_SHORT, SPACES, Sheet
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+_COMMENT = r"#(?![A-Z/0]+[!?]$)"
+"""But not a spreadsheet's error, such as `#DIV/0!`."""
 
 
 class Grid:
@@ -93,7 +95,7 @@ class Grid:
         idle = blank.all(axis=1)
         if first.dtype.kind not in "iufb":
             spelled = first.fillna("").astype(str).str.strip()
-            idle |= spelled.str.startswith("#").to_numpy() | (
+            idle |= spelled.str.match(_COMMENT).to_numpy() | (
                 (spelled == "").to_numpy() & blank[:, 1:].all(axis=1)
             )
             if header and header[0].strip():

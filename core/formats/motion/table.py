@@ -75,9 +75,8 @@ def layout_of(sheet: Sheet) -> Layout:
         run = run + 1 if found and _is_value(found[0]) else 0
         if run == 5:
             break
-        most += 0.5 * (
-            run == 1 and header is not None and most == _filled(header)
-        )  # samples have begun under it
+        if run == 1 and header is not None and most == _filled(header):
+            most += 0.5  # samples have begun under it, so only a fuller row can take its place
         words = sum(not cells.is_blank(cell) for cell in found) > len(values)
         numbered = not header and not run and len(values) > 1 and _counts(values)  # as in `time,0,1,2`
         if words and (numbered or not values) and _filled(row) >= most and not (header and _is_units(row)):
@@ -90,10 +89,8 @@ def layout_of(sheet: Sheet) -> Layout:
             and (_filled(row) >= usual or _is_value(row.cells[0]) or row in tail)
         )
         names = [cell.strip() for cell in start.cells]
-        if names not in (
-            [*map(str, range(width))],
-            ["", *map(str, range(width - 1))],
-        ):  # as pandas numbers them
+        as_pandas_numbers_them = [*map(str, range(width))], ["", *map(str, range(width - 1))]
+        if names not in as_pandas_numbers_them:
             return Layout(start.line - 1, [], [(f"column_{c + 1}", "") for c in range(width)], sample)
         header = start
     return _under(sheet, header, sample)

@@ -1,7 +1,9 @@
 """The tiers, labels and rules that a file declares or uses, as changes to the scheme."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from kinegraph.core.formats import limits
 from kinegraph.core.formats.contents import Contents, Named, TierSpec
@@ -19,15 +21,15 @@ def place_scheme(draft: Draft, contents: Contents, overriding: bool) -> dict[Nam
     specs = {spec.name: spec for spec in contents.tiers}
     wanted = {name: dict.fromkeys(spec.labels) for name, spec in specs.items() if overriding or spec.labels}
     used = [(span.tier, span.label) for span in contents.spans]
-    for tier, label in (*used, *(pair for figure in contents.figures for pair in figure.labels)):
+    used += chain.from_iterable(dict.fromkeys(figure.labels for figure in contents.figures))
+    for tier, label in dict.fromkeys(used):
         wanted.setdefault(tier, {})[label] = None
     if len(wanted.keys() | {tier.name for tier in draft.scheme.tiers.values()}) > limits.TIERS:
         raise draft.error(f"it has {len(wanted):,} tiers, and a project can have {limits.TIERS:,}")
     new = {name for name in wanted if not draft.scheme.tier_named(name)}
     tiers = {name: _tier(draft, specs.get(name, TierSpec(name)), overriding) for name in wanted}
-    for name in sorted(
-        wanted, key=lambda name: name == FACING or tiers[name].given
-    ):  # the best keys go first
+    # Given tiers are seldom typed, so the others get the best keys.
+    for name in sorted(wanted, key=lambda name: name == FACING or tiers[name].given):
         labels = wanted[name]
         if name in new and name == FACING and set(labels) <= set(DIRECTIONS):
             labels = dict.fromkeys(DIRECTIONS)
@@ -88,6 +90,11 @@ def settle_facing(draft: Draft) -> None:
         draft.change(NOBODY, [tier], [tier._replace(given=True)])
 
 
+def _loosely(name: str) -> str:
+    """Without its case, the width of its letters or a full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 def _add_labels(draft: Draft, tier: Tier, names: Iterable[str]) -> None:
     known = {label.name for label in draft.scheme.labels_of(tier.id)}
     names = [name for name in names if name not in known]
@@ -95,8 +102,8 @@ def _add_labels(draft: Draft, tier: Tier, names: Iterable[str]) -> None:
         raise draft.error(
             f"{tier.name} has {len(names):,} new labels, and a project can have {limits.LABELS:,}"
         )
-    spellings = Counter(name.casefold().rstrip(".") for name in (*known, *names))
-    if alike := [name for name in names if spellings[name.casefold().rstrip(".")] > 1]:
+    spellings = Counter(map(_loosely, (*known, *names)))
+    if alike := [name for name in names if spellings[_loosely(name)] > 1]:
         draft.note(
             f"{tier.name} has labels that are spelled nearly alike, such as {alike[0]!r}. They were kept apart"
         )

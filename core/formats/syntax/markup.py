@@ -23,11 +23,12 @@ def parsed(source: Source, root_tag: str) -> Element:
             raise source.error(
                 "it has a DOCTYPE, which can declare entities. These are never read, so delete it"
             ) from error
-        depth = 0
-        for event, root in iterparse(io.BytesIO(source.data()), ("start", "end")):  # noqa: B007 (the root ends last)
+        depth, events = 0, iterparse(io.BytesIO(source.data()), ("start", "end"))
+        for event, _ in events:
             depth += 1 if event == "start" else -1
             if depth > limits.NESTING:
                 raise source.error(f"its elements are nested more than {limits.NESTING} deep")
+    root: Element = events.root  # type: ignore[attr-defined]
     if root.tag != root_tag:
         raise source.error(f"its outermost element is {root.tag[:40]}, not {root_tag}")
     return root
