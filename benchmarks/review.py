@@ -16,6 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from measuring import table
 from scipy.ndimage import uniform_filter1d
 from threadpoolctl import threadpool_limits
 
@@ -227,17 +228,20 @@ ORDERS = {
 }
 
 
-def table(name, curves):
-    """Markdown: the mean and the standard deviation over seeds."""
-    lines = [f"| {name} | " + " | ".join(f"{p}%" for p in SCORED) + " |", "|---" * (len(SCORED) + 1) + "|"]
-    for order, runs in curves.items():
-        found = [[run[p] for run in runs if p in run] for p in SCORED]
-        cells = [
-            f"{np.mean(v):.1f}" + (f" ± {np.std(v, ddof=1):.1f}" if v[1:] else "") if v else "" for v in found
-        ]
-        lines.append(f"| {order} | {' | '.join(cells)} |")
+def show(name, curves):
+    """The mean and the standard deviation over seeds."""
+
+    def cell(scores):
+        spread = f" ± {np.std(scores, ddof=1):.1f}" if scores[1:] else ""
+        return f"{np.mean(scores):.1f}{spread}" if scores else ""
+
+    rows = (
+        [order, *(cell([run[p] for run in runs if p in run]) for p in SCORED)]
+        for order, runs in curves.items()
+    )
+    table([name, *(f"{p}%" for p in SCORED)], rows)
     lead = np.mean([run[10] for run in curves["queue"]]) - np.mean([run[20] for run in curves["random"]])
-    return "\n".join([*lines, f"\nQueue at 10% less random at 20%: {lead:+.1f} points.\n"])
+    print(f"Queue at 10% less random at 20%: {lead:+.1f} points.\n")
 
 
 def plot(results, path):
@@ -268,7 +272,7 @@ def main():
             for seed in range(1 if order == "file order" else arguments.seeds):
                 results[name][order].append(run(data_set, seed))
                 print(json.dumps([name, order, results[name][order][-1]]), file=sys.stderr)
-        print(table(name, results[name]))
+        show(name, results[name])
         print(f"With every label: {in_order(data_set, data_set.items, [101])[101]:.1f}.\n", flush=True)
     if arguments.plot:
         plot(results, arguments.plot)

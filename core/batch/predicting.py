@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from threadpoolctl import threadpool_limits
 
 from kinegraph.core import cache
-from kinegraph.core.batch.workers import Workers
+from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.formats.exporting import write_whole
 from kinegraph.core.formats.importing import plan_import
@@ -51,7 +51,7 @@ def predict_files(
     paths: Sequence[Path],
     out: Path,
     options: ImportOptions = ImportOptions(),  # noqa: B008 (it is frozen)
-    workers: Workers = Workers(),  # noqa: B008
+    workers: Workers = EVERY_CORE,
     progress: Progress = silent,
 ) -> Generator[Outcome]:
     """Write a table into the folder `out` for each file, and tell of each as it ends.

@@ -21,7 +21,7 @@ Task = Callable[[Progress], T]
 
 class Workers(NamedTuple):
     jobs: int | None = None
-    """The number of processes. By default, one for each core."""
+    """The number of processes. By default, one for each core. With 1, tasks run in the caller's thread."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers have Kinegraph and see the same files by the same paths."""
 
@@ -44,8 +44,7 @@ class Workers(NamedTuple):
                 progress(done / len(tasks), doing)
 
 
-HERE = Workers(jobs=1)
-"""In the caller's thread, where a task reports its own progress and can be stopped midway."""
+EVERY_CORE = Workers()
 
 
 def _numbered(index: int, task: Task[T]) -> tuple[int, T]:

@@ -1,8 +1,7 @@
 """Which labels are held out together, and snapshots that have only the others."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -25,9 +24,9 @@ _GUARD = 0.05
 
 
 class Fold(NamedTuple):
-    scored: dict[int, Span]
+    scored: dict[int, list[Span]]
     """By recording, the labels that are held out and scored."""
-    unseen: dict[int, Span]
+    unseen: dict[int, list[Span]]
     """By recording, the labels that training does not get."""
 
 
@@ -56,15 +55,29 @@ def labelled_spans(scheme: Scheme, data: RecordingData) -> list[Span]:
     return union((one.start, one.end) for one in annotations(scheme, data))
 
 
-def _several_subjects(recordings: Iterable[RecordingData]) -> bool:
-    return len({data.recording.subject or data.id for data in recordings}) > 1
+def labelled_seconds(scheme: Scheme, recordings: Iterable[RecordingData]) -> float:
+    return sum(end - start for data in recordings for start, end in labelled_spans(scheme, data))
 
 
-def separable(scheme: Scheme, recordings: Sequence[RecordingData]) -> Sequence[RecordingData]:
-    """Without their subject if all that are labelled have the same, so that a learner holds out whole recordings."""
-    if _several_subjects(data for data in recordings if annotations(scheme, data)):
-        return recordings
-    return [replace(data, recording=data.recording._replace(subject="")) for data in recordings]
+class Source(NamedTuple):
+    """What is held out whole: a subject, or else a recording."""
+
+    is_subject: bool
+    name: str
+
+
+def sources(labelled: Iterable[RecordingData]) -> Callable[[RecordingData], Source]:
+    """Gives a recording's source. Subjects count only if they set some of the `labelled` recordings apart.
+
+    Evaluation and both models hold out by this. Each deals the sources into folds in its own way.
+    """
+    several = len({data.recording.subject or data.id for data in labelled}) > 1
+
+    def source(data: RecordingData) -> Source:
+        subject = data.recording.subject if several else ""
+        return Source(bool(subject), subject or data.name)
+
+    return source
 
 
 def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS) -> tuple[Unit, list[Fold]]:
@@ -72,24 +85,34 @@ def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS
     true = [d for d in recordings if annotations(scheme, truth_of(d))]
     if len(true) < 2:
         return "blocks of time", [fold for data in true for fold in _blocks(scheme, data, count)]
-    by_subject = _several_subjects(true)
-
-    def unit(data: RecordingData) -> str | int:
-        return (by_subject and data.recording.subject) or data.id
-
-    commonest: dict[str | int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    source = sources(true)
+    seconds: dict[Source, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for data in true:
-        lengths = commonest[unit(data)]
+        lengths = seconds[source(data)]
         for one in annotations(scheme, data):
             lengths[scheme.title(one.label) if isinstance(one, Segment) else ""] += one.end - one.start
-    # Dealing the units out in order of their commonest label keeps the folds alike.
-    units = sorted(commonest, key=lambda key: max(commonest[key], key=lambda k: (bool(k), commonest[key][k])))
+
+    def commonest(one: Source) -> str:
+        return max(seconds[one], key=lambda title: (bool(title), seconds[one][title]))
+
+    ordered = sorted(seconds, key=commonest)  # dealing them out in this order keeps the folds alike
+    place = {one: index % count for index, one in enumerate(ordered)}
     held = [
-        {data.id: ALWAYS for data in recordings if unit(data) in units[fold::count]}
-        for fold in range(min(count, len(units)))
+        {data.id: [ALWAYS] for data in recordings if place.get(source(data)) == fold}
+        for fold in range(min(count, len(ordered)))
     ]
-    named = any(isinstance(key, str) for key in units)
-    return "subjects" if named else "recordings", [Fold(spans, spans) for spans in held]
+    unit: Unit = "subjects" if any(one.is_subject for one in ordered) else "recordings"
+    return unit, [Fold(spans, spans) for spans in held]
+
+
+def halves(folds: Sequence[Fold]) -> list[Fold]:
+    """The even folds as one, and the odd ones as another. That parts neighbours, which are the most alike."""
+    found = [Fold({}, {}), Fold({}, {})]
+    for index, fold in enumerate(folds):
+        for ours, theirs in zip(found[index % 2], fold, strict=True):
+            for recording, spans in theirs.items():
+                ours.setdefault(recording, []).extend(spans)
+    return found
 
 
 def _blocks(scheme: Scheme, data: RecordingData, count: int) -> list[Fold]:
@@ -102,26 +125,35 @@ def _blocks(scheme: Scheme, data: RecordingData, count: int) -> list[Fold]:
     )
     edges = sorted({data.time_of(data.frame_at(cut)) for cut in cuts[:-1]} | {float(cuts[-1])})
     guard = _GUARD * reached[-1] / count
-    folds = [Fold({data.id: (a, b)}, {data.id: (a - guard, b + guard)}) for a, b in pairwise(edges)]
+    folds = [Fold({data.id: [(a, b)]}, {data.id: [(a - guard, b + guard)]}) for a, b in pairwise(edges)]
     return folds if len(folds) > 1 else []
 
 
 def training(scheme: Scheme, recordings: Sequence[RecordingData], fold: Fold) -> list[RecordingData]:
     """The recordings as the fold's model may see them."""
     return [
-        within(scheme, data, gaps([fold.unseen[data.id]], *ALWAYS)) if data.id in fold.unseen else data
+        within(scheme, data, gaps(fold.unseen[data.id], *ALWAYS)) if data.id in fold.unseen else data
         for data in recordings
-        if fold.unseen.get(data.id) != ALWAYS
+        if fold.unseen.get(data.id) != [ALWAYS]
     ]
 
 
-def thinned(scheme: Scheme, recordings: Sequence[RecordingData], share: float) -> Sequence[RecordingData]:
-    """With a share of the labelled time: some recordings whole, and pieces of one. A larger share holds a smaller."""
-    if share >= 1:
+def truths(scheme: Scheme, recordings: Sequence[RecordingData], fold: Fold) -> list[RecordingData]:
+    """The recordings that the fold scores, with only the labels that it scores."""
+    return [
+        data if spans == [ALWAYS] else within(scheme, data, spans)
+        for data in recordings
+        if (spans := fold.scored.get(data.id))
+    ]
+
+
+def thinned(scheme: Scheme, recordings: Sequence[RecordingData], seconds: float) -> Sequence[RecordingData]:
+    """With about so much labelled time: some recordings whole, and pieces of one. A larger amount holds a smaller."""
+    total = labelled_seconds(scheme, recordings)
+    if seconds >= total:
         return recordings
     rng, spans = np.random.default_rng(0), [labelled_spans(scheme, data) for data in recordings]
-    total = sum(end - start for own in spans for start, end in own)
-    left, found = share * total, list(recordings)
+    left, found = seconds, list(recordings)
     for index in rng.permutation(len(recordings)):
         pieces = [
             piece

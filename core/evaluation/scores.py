@@ -1,5 +1,6 @@
 """The figures that say how well one set of labels matches another. Frames count by their length in seconds."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import numpy as np
 
 from kinegraph.core.arrays import Array, runs
 from kinegraph.core.evaluation.align import Aligned
+from kinegraph.core.progress import Pulse
 from kinegraph.core.project.lane import SPAN
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.review.item import Item
@@ -85,9 +87,9 @@ class TierScore:
         )
         np.add.at(self.confusion, (rows, columns), end - start)
         for first, last, cell in merged(start, end, rows * width + columns, slack).tolist():
-            self.examples[divmod(cell, width)].append(lane._replace(start=first, end=last))
-        for examples in self.examples.values():
-            examples[:] = sorted(examples, key=lambda item: item.start - item.end)[:_EXAMPLES]
+            examples = self.examples[divmod(cell, width)]
+            insort(examples, lane._replace(start=first, end=last), key=lambda item: item.start - item.end)
+            del examples[_EXAMPLES:]
         wanted, found = merged(start, end, true, slack), merged(start, end, said, slack)
         found = found[found["label"] > 0]
         self.hits += [matches(wanted, found, overlap) for overlap in OVERLAPS]
@@ -107,11 +109,12 @@ class TierScore:
 
 
 def score_tiers(
-    scheme: Scheme, aligned: Iterable[tuple[int, Aligned]], both: bool = False
+    scheme: Scheme, aligned: Iterable[tuple[int, Aligned]], both: bool = False, pulse: Pulse = lambda: None
 ) -> dict[int, TierScore]:
     """By tier, over recordings' ids and their aligned labels. With `both`, only where neither side is blank."""
     found: dict[int, TierScore] = {}
     for recording, part in aligned:
+        pulse()
         for tier, true, said in zip(part.tiers, part.true.T, part.predicted.T, strict=True):
             kept = (true > 0) & ((said > 0) | (not both))
             if kept.any():

@@ -6,25 +6,24 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from kinegraph.core.batch.workers import HERE, Workers
+from kinegraph.core import cache
+from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation import folds
 from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, spoken_tiers, truth_of
 from kinegraph.core.evaluation.folds import Fold, Unit
 from kinegraph.core.evaluation.scores import LabelScore, TierScore, score_tiers
-from kinegraph.core.progress import Progress, part, silent
-from kinegraph.core.project.prediction import Prediction
+from kinegraph.core.evaluation.trials import Pair, Study, Trial
+from kinegraph.core.progress import Progress, Pulse, part, silent
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.project.store import Project
 from kinegraph.core.statistics.together import moments
-from kinegraph.core.training.learner import Method, kinds_for, learner
-from kinegraph.core.training.runs import by_kind
+from kinegraph.core.training.learner import Method, kinds_for
 from kinegraph.core.wording import counted, listed
 
-SHARES = (0.125, 0.25, 0.5)
+SHARES = (0.25, 0.5)
 """Of the training labels, for the learning curve."""
 
 
@@ -95,113 +94,89 @@ def evaluate(
     method: Method | None = None,
     curve: bool = False,
     count: int = folds.FOLDS,
-    workers: Workers = HERE,
+    workers: Workers = EVERY_CORE,
     progress: Progress = silent,
 ) -> Evaluation:
     """Score `method`, by default that of the current models, over `count` folds. The project is not changed."""
+    progress(0, "Reading labels")
     with project.database.reading():
         scheme, everything, revision = project.scheme(), project.load_all(), project.revision
         paper = any(version.method == "paper" for version in project.results.current().values())
     method = method or ("paper" if paper else "default")
     recordings = [data for data in everything if kinds_for(data) and folds.annotations(scheme, data)]
     unit, plan = folds.plan(scheme, recordings, count)
-    shares = [1.0, *SHARES * curve]
-    tasks = [
-        partial(_predict_fold, scheme, recordings, fold, method, share) for share in shares for fold in plan
-    ]
-    ended = dict(workers.run(tasks, progress, "Training without each fold"))
-    rounds = [[ended[i * len(plan) + k] for k in range(len(plan))] for i in range(len(shares))]
-    said = [prediction for _, predictions in rounds[0] for prediction in predictions.values()]
-    tiers = spoken_tiers(said)
-    truths = [
-        [folds.within(scheme, data, [fold.scored[data.id]]) for data in recordings if data.id in fold.scored]
-        for fold in plan
-    ]
-
-    def aligned(outcomes: list[Outcome]) -> list[list[tuple[int, Aligned]]]:
-        return [
-            [
-                (data.id, one)
-                for data in held
-                for one in align(scheme, data, found[data.id], tiers, everyone=True)
-            ]
-            for held, (_, found) in zip(truths, outcomes, strict=True)
-        ]
-
-    by_fold = aligned(rounds[0])
-    whole = [pair for fold in by_fold for pair in fold]
-    joint = joint_accuracy(one for _, one in whole)
-    pairs = [(d, one.predictions[d.id]) for held, one in zip(truths, rounds[0], strict=True) for d in held]
-    links = _score_links(pairs) if any(one.seconds for one in rounds[0]) else None
+    study, share = Study(scheme, recordings, method, workers), 0.65 if curve else 1
+    trials = [Trial(fold) for fold in plan]
+    outcomes = study.outcomes(trials, part(progress, 0, share), "Training without each fold")
+    pulse = partial(progress, share, "Scoring")
+    tiers = spoken_tiers(said for outcome in outcomes for said in outcome.predictions.values())
+    pairs = [study.paired(*both) for both in zip(trials, outcomes, strict=True)]
+    by_fold = [_aligned(scheme, some, tiers, pulse) for some in pairs]
+    whole = [one for fold in by_fold for one in fold]
+    learned = [outcome.seconds for outcome in outcomes if outcome.seconds]
+    joint = _joint(whole)
+    links = _score_links([pair for some in pairs for pair in some], pulse) if learned else None
     if joint is None and links is None:
         raise NothingToScore(
             f"{project.path.name}: there are too few labels to hold any out. Label two or more kinds of thing, "
             "in several recordings or several parts of one. Accepted predictions do not count."
         )
-    points = [
-        Point(
-            share,
-            float(np.mean([one.seconds for one in outcomes])),
-            joint_accuracy(one for fold in aligned(outcomes) for _, one in fold) or 0.0,
-        )
-        for share, outcomes in zip(shares, rounds, strict=True)
-        if curve and joint is not None
-    ]
-    notes = _notes(scheme, recordings, unit, tiers, sum(not one.seconds for one in rounds[0]))
-    scores = [joint_accuracy(one for _, one in fold) for fold in by_fold]
+    points = []
+    if curve and joint is not None:
+        full = Point(1.0, float(np.mean(learned)), joint)
+        points = [*_curve(study, plan, tiers, full.seconds, part(progress, share, 1)), full]
+    cache.trim()
     return Evaluation(
         scheme,
         revision,
         method,
         unit,
-        scores,
+        [_joint(fold) for fold in by_fold],
         joint,
-        score_tiers(scheme, whole),
+        score_tiers(scheme, whole, pulse=partial(progress, 1, "Scoring")),
         links,
-        sorted(points),
-        notes,
+        points,
+        _notes(scheme, recordings, unit, tiers, len(outcomes) - len(learned)),
     )
 
 
-class Outcome(NamedTuple):
-    seconds: float
-    """Of labels that were learned from. 0 if nothing could be learned."""
-    predictions: dict[int, Prediction]
+def _curve(
+    study: Study, plan: list[Fold], tiers: set[int], seconds: float, progress: Progress
+) -> list[Point]:
+    """The points at `SHARES` of `seconds`. Each is scored on all the labels, as the full figure is.
+
+    A model that learns from half as much or less leaves room to hold out half the folds, so a point takes two fits.
+    """
+    trials = [Trial(half, share * seconds) for share in SHARES for half in folds.halves(plan)]
+    outcomes = study.outcomes(trials, progress, "Training on fewer labels")
+    points, pulse = [], partial(progress, 1, "Scoring")
+    for share, first in zip(SHARES, range(0, len(trials), 2), strict=True):
+        two = list(zip(trials, outcomes, strict=True))[first : first + 2]
+        pairs = [pair for both in two for pair in study.paired(*both)]
+        learned = float(np.mean([outcome.seconds for _, outcome in two]))
+        points.append(Point(share, learned, _joint(_aligned(study.scheme, pairs, tiers, pulse)) or 0.0))
+    return points
 
 
-def _predict_fold(
-    scheme: Scheme,
-    recordings: Sequence[RecordingData],
-    fold: Fold,
-    method: Method,
-    share: float,
-    progress: Progress,
-) -> Outcome:
-    taught = folds.thinned(scheme, folds.training(scheme, recordings, fold), share)
-    hidden = [folds.within(scheme, data, []) for data in recordings if data.id in fold.scored]
-    found, learned = {data.id: Prediction() for data in hidden}, False
-    kinds = by_kind(taught)
-    for i, (kind, chosen) in enumerate(kinds.items()):
-        ours, report = learner(kind), part(progress, i / len(kinds), (i + 1) / len(kinds))
-        asked = by_kind(hidden).get(kind, [])
-        if not asked or ours.obstacle(scheme, chosen):
-            continue
-        with threadpool_limits(1):  # so that sums come out the same wherever this runs
-            model, learned = (
-                ours.fit(scheme, folds.separable(scheme, chosen), method, part(report, 0, 0.8), None).model,
-                True,
-            )
-            for data in asked:
-                said = ours.predict(model, scheme, data, part(report, 0.9, 0.9))
-                found[data.id] = Prediction.joined([found[data.id], said])
-    seconds = sum(end - start for data in taught for start, end in folds.labelled_spans(scheme, data))
-    return Outcome(seconds * learned, found)
+def _aligned(
+    scheme: Scheme, pairs: Sequence[Pair], tiers: set[int], pulse: Pulse
+) -> list[tuple[int, Aligned]]:
+    found = []
+    for data, prediction in pairs:
+        pulse()
+        found += [(data.id, one) for one in align(scheme, data, prediction, tiers, everyone=True)]
+    return found
 
 
-def _score_links(pairs: Sequence[tuple[RecordingData, Prediction]]) -> LabelScore | None:
+def _joint(aligned: Sequence[tuple[int, Aligned]]) -> float | None:
+    return joint_accuracy(one for _, one in aligned)
+
+
+def _score_links(pairs: Sequence[Pair], pulse: Pulse) -> LabelScore | None:
     sums, any_stated = np.zeros(3), False
     for data, prediction in (pair for pair in pairs if pair[0].links):
         for moment in moments(truth_of(data), prediction):
+            pulse()
             if stated := moment.stated():
                 true = {pair for pair, together in stated.items() if together}
                 said, any_stated = moment.joined(with_links=False) & stated.keys(), True
@@ -216,19 +191,25 @@ def _notes(
     used = {key.tier for data in recordings for key in data.lanes}
     left = [t.name for t in scheme.tiers.values() if t.id in used and t.id not in scored and not t.given]
     accepted = sum(one.source == "accepted" for data in recordings for one in folds.annotations(scheme, data))
-    notes = {
-        "Only one recording has labels, so the score does not show how the model does on another.": (
-            unit == "blocks of time"
-        ),
-        "Some recordings name no subject. If one person is in several, the scores may be too high.": (
-            unit != "blocks of time" and "" in subjects
-        ),
-        "All recordings have one subject, so the score does not show how the model does on another.": (
-            unit == "recordings" and "" not in subjects
-        ),
-        f"Too few labels were used on {listed(left)} to learn, so that was not scored.": bool(left),
-        f"Without {counted(unlearned, 'fold')}, nothing was left to learn from. That counts as wrong.": unlearned
-        > 0,
-        f"{counted(accepted, 'accepted prediction')} served in training, and none as truth.": accepted > 0,
-    }
-    return [note for note, holds in notes.items() if holds]
+    notes = []
+    if unit == "blocks of time":
+        notes.append(
+            "Only one recording has labels, so the score does not show how the model does on another."
+        )
+    elif "" in subjects:
+        notes.append(
+            "Some recordings name no subject. If one person is in several, the scores may be too high."
+        )
+    elif unit == "recordings":
+        notes.append(
+            "All recordings have one subject, so the score does not show how the model does on another."
+        )
+    if left:
+        notes.append(f"Too few labels were used on {listed(left)} to learn, so that was not scored.")
+    if unlearned:
+        notes.append(
+            f"Without {counted(unlearned, 'fold')}, nothing was left to learn from. That counts as wrong."
+        )
+    if accepted:
+        notes.append(f"{counted(accepted, 'accepted prediction')} served in training, and none as truth.")
+    return notes

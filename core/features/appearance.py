@@ -1,7 +1,6 @@
 """What each person looks like: HOG built in, or a pretrained network with the `vision` extra."""
 
 import os
-from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError, how_to_install
+from kinegraph.core.progress import Pulse
 
 HOG = "hog"
 NETWORK = "facebook/dinov2-small"
@@ -47,7 +47,7 @@ def crops(kind: str, picture: Array, boxes: Array) -> Array:
     return found
 
 
-def describe(kind: str, people: Array, check: Callable[[], None]) -> Array:
+def describe(kind: str, people: Array, check: Pulse) -> Array:
     """(people, columns) in half precision, from their `crops`. `check` is called often, and may raise."""
     if kind == HOG:
         hog = _hog()

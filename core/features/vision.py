@@ -1,7 +1,6 @@
 """Crops of people through a pretrained vision transformer, on a GPU if there is one."""
 
 import threading
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -11,6 +10,7 @@ import transformers
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.progress import Pulse
 
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
 """ImageNet's, with which the network was trained."""
@@ -30,7 +30,7 @@ def _network(name: str) -> Any:
         ) from error
 
 
-def embed(name: str, people: Array, check: Callable[[], None]) -> Array:
+def embed(name: str, people: Array, check: Pulse) -> Array:
     """(people, columns): the class token, and the mean patch of the upper and of the lower half of each crop."""
     with _loading:
         network = _network(name)

@@ -91,9 +91,8 @@ def _newton(design: Array, base: Array, wanted: Array, share: Array, weights: Ar
         p = logistic(base + design @ weights)
         gradient = (share * (p - wanted)).astype(np.float32) @ design + _PENALTY * weights
         scaled = design * np.sqrt(share * p * (1 - p)).astype(np.float32)[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + _PENALTY * np.eye(len(weights)), gradient).astype(
-            np.float32
-        )
+        hessian = scaled.T @ scaled + _PENALTY * np.eye(len(weights))
+        step = np.linalg.solve(hessian, gradient).astype(np.float32)
         if step @ gradient < 1e-3 * lowest + 1e-6:
             break
         while (reached := cost(weights - step)) > lowest and np.abs(step).max() > 1e-5:

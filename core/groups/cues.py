@@ -4,14 +4,14 @@ They come from ridge regression on the features and on random tanh functions of 
 row is scored by the regression that did not see its fold.
 """
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.progress import Progress, part
+from kinegraph.core.progress import Progress, Pulse, part
+from kinegraph.core.segmenter.ridge import solve_positive
 
 _COMPONENTS = 160
 _RANDOM = (450, 60, 150, 150)
@@ -143,22 +143,23 @@ def _clearly_better(right: Array, before: Array, folds: Array) -> bool:
 class _Ridge:
     """Regressions that each leave out one fold, and one on all rows. A lone fold is never left out."""
 
-    def __init__(
-        self, design: Array, wanted: Array, folds: Array, count: int, check: Callable[[], None]
-    ) -> None:
+    def __init__(self, design: Array, wanted: Array, folds: Array, count: int, check: Pulse) -> None:
         self._design, self._wanted, self._check = design, wanted, check
         self._left_out = [(folds == fold) & (count > 1) for fold in range(count + 1)]
-        self._grams = []
+        self._grams, self._moments = [], []
         for fold in range(count if len(design) > design.shape[1] else 0):
             check()
             rows = design[folds == fold]
             self._grams.append(rows.T @ rows)
+        if self._grams:
+            self._whole = np.sum(self._grams, axis=0, dtype=float)
+            self._moments = [design.T @ (wanted * ~out[:, None]) for out in self._left_out]
 
     def solve(self, shape: Array) -> tuple[Array, Array]:
         """The weights (folds + 1, features, labels) under penalties in proportion to `shape`, and held-out scores."""
         design, wanted = self._design, self._wanted
         weights = np.zeros((len(self._left_out), len(shape), wanted.shape[1]), np.float32)
-        whole = np.sum(self._grams, axis=0, dtype=float) if self._grams else (design / shape) @ design.T
+        whole = self._whole if self._grams else (design / shape) @ design.T
         scores = np.zeros(wanted.shape)
         for fold, out in enumerate(self._left_out):
             self._check()
@@ -167,9 +168,9 @@ class _Ridge:
             if self._grams:
                 gram = whole - self._grams[fold] if out.any() else whole.copy()
                 gram[np.diag_indices_from(gram)] += penalty * shape
-                weights[fold] = np.linalg.solve(gram, design.T @ (wanted * seen[:, None]))
+                weights[fold] = solve_positive(gram, self._moments[fold])
             else:  # with fewer rows than features, the dual is the smaller system
-                dual = np.linalg.solve(whole[np.ix_(seen, seen)] + penalty * np.eye(seen.sum()), wanted[seen])
+                dual = solve_positive(whole[np.ix_(seen, seen)] + penalty * np.eye(seen.sum()), wanted[seen])
                 weights[fold] = design[seen].T @ dual / shape[:, None]
             scores[out] = design[out] @ weights[fold]
         return weights, scores

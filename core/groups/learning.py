@@ -71,12 +71,12 @@ class Risk:
         truth = self._truth.potentials(weights, self._degree, self._known)
         completed = search(truth, self._known[0] == 0, thorough=False).answer(truth)
         free = self._free.potentials(weights, self._degree, self._given)
-        losses = (
-            free.root + self._activity_loss,
-            free.person + self._action_loss,
-            free.geometry - self._targets,
+        free = replace(
+            free,
+            root=free.root + self._activity_loss,
+            person=free.person + self._action_loss,
+            geometry=free.geometry - self._targets,
         )
-        free = replace(free, root=losses[0], person=losses[1], geometry=losses[2])
         rival = search(free, thorough=False).answer(free)
         wanted = np.bincount(layout.frame[layout.first], self._targets > 0, len(self._shares))
         reached = truth.score(completed)

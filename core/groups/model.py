@@ -10,9 +10,10 @@ import numpy as np
 from kinegraph.core.arrays import Array
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features.geometry.pairs import Relations
+from kinegraph.core.features.geometry.registry import CUES
 from kinegraph.core.features.geometry.tracks import sums
 from kinegraph.core.groups.closeness import Closeness, fit_closeness
-from kinegraph.core.groups.cues import Cues, Expansion, fit_cues
+from kinegraph.core.groups.cues import Cues, fit_cues
 from kinegraph.core.groups.inference import Result, infer, probabilities
 from kinegraph.core.groups.kernels import spanning
 from kinegraph.core.groups.learning import learn
@@ -28,6 +29,8 @@ VERSION = 1
 FOLDS = 5
 _CUE_TEMPERATURE = 0.125
 _EXTRAS = ("appearance", "motion")
+_FIRST_CUES = ["neighbours", "formation", "traffic"]
+"""Those of a saved model that names none."""
 
 
 class GroupActivityModel:
@@ -41,18 +44,19 @@ class GroupActivityModel:
         self.tiers, self.settings = tiers, settings or Settings()
 
     def fit(
-        self, scenes: Scenes, folds: Array | None = None, progress: Progress = silent, hold_out: bool = True
+        self, scenes: Scenes, units: Array | None = None, progress: Progress = silent, hold_out: bool = True
     ) -> Self:
-        """Learn from the labels and links of `scenes`. `folds` (frames,) defaults to whole recordings."""
+        """Learn from the labels and links of `scenes`. Frames with one value in `units` are held out together."""
         labels = self.tiers.implied(scenes.labels)
         known = (labels >= 0).sum(axis=0) > 0
         scored = [int(tier) for tier in np.flatnonzero(known) if tier not in self.tiers.given]
         if not scored and not scenes.pair_links.any():
             raise KinegraphError("There is nothing to learn from: label some people or frames first.")
         self.states_ = states = States(self.tiers, scored)
+        self.measured_ = list(CUES)
         self.extras_ = [name for name in _EXTRAS if getattr(scenes, name) is not None]
         layout, wanted = scenes.layout, states.one_hot(labels)
-        folds = _folds(scenes, wanted, folds)
+        folds = _folds(scenes, wanted, units)
         rows = folds[layout.frame]
         self.facing_, guess = None, None
         tier = self.tiers.facing
@@ -105,7 +109,8 @@ class GroupActivityModel:
     def _features(self, scenes: Scenes, facing: Array, progress: Progress) -> tuple[list[Array], Array]:
         """The people's blocks of features, and the pairs' features."""
         relations = Relations(scenes.bodies, facing, partial(progress, 0, "Measuring where people stand"))
-        return self._blocks(scenes, [relations.around()], [facing]), relations.pairs()
+        around = [CUES[name](relations) for name in self.measured_]
+        return self._blocks(scenes, around, [facing]), relations.pairs()
 
     def _blocks(
         self, scenes: Scenes, around: Sequence[Array] = (), facing: Sequence[Array] = ()
@@ -170,32 +175,29 @@ class GroupActivityModel:
     def save(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """What was learned, as plain JSON values and named arrays."""
         states, arrays = self.states_, dict[str, Array]()
-        learned = [
-            self.cues_,
-            self.facing_,
-            self.closeness_,
-            self.weights_,
-            self.rates_,
-            states.actions,
-            states.activities,
-        ]
-        values = {"version": VERSION, "settings": asdict(self.settings), "extras": self.extras_}
-        return values | {"scored": states.scored, "learned": pack(learned, arrays)}, arrays
+        fitted = [self.cues_, self.facing_, self.closeness_, self.weights_, self.rates_]
+        values = {
+            "version": VERSION,
+            "settings": asdict(self.settings),
+            "extras": self.extras_,
+            "measured": self.measured_,
+            "scored": states.scored,
+            "learned": pack([*fitted, states.actions, states.activities], arrays),
+        }
+        return values, arrays
 
     @classmethod
     def load(cls, tiers: Tiers, values: dict[str, Any], arrays: dict[str, Array]) -> Self:
         """The model that `save` described. The rules in `tiers` may have changed since."""
-        if values["version"] != VERSION:
+        measured = values.get("measured", _FIRST_CUES)
+        if values["version"] != VERSION or not CUES.keys() >= set(measured):
             raise KinegraphError(
                 "The group model was trained by another version of Kinegraph. Train it again."
             )
         model = cls(tiers, Settings(**values["settings"]))
-        model.states_, model.extras_, model.held_out_ = (
-            States(tiers, values["scored"]),
-            values["extras"],
-            None,
-        )
-        learned = unpack(values["learned"], arrays, (Cues, Expansion, Closeness, Weights))
+        model.states_, model.held_out_ = States(tiers, values["scored"]), None
+        model.extras_, model.measured_ = values["extras"], measured
+        learned = unpack(values["learned"], arrays, Cues, Closeness, Weights)
         model.cues_, model.facing_, model.closeness_, weights, model.rates_, actions, activities = learned
         root, person, context, pair, geometry = weights
         y = _nearest(model.states_.activities, activities)
@@ -218,16 +220,13 @@ def _folds(scenes: Scenes, wanted: Array, units: Array | None) -> Array:
     counts = scenes.layout.frame_mean(wanted)
     labelled = counts.sum(axis=1) > 0
     labelled[scenes.frame[scenes.layout.first[scenes.pair_links != 0]]] = True
-    for candidate in ([] if units is None else [units]) + [scenes.recording]:
-        if len(np.unique(candidate[labelled])) > 1:
-            units = candidate
-            break
-    else:
+    if units is None or len(np.unique(units[labelled])) < 2:
+        units = scenes.recording
+    if len(np.unique(units[labelled])) < 2:
         units = np.maximum(np.cumsum(labelled) - 1, 0) * FOLDS // max(labelled.sum(), 1)
-    assert units is not None
     units = np.unique(units, return_inverse=True)[1]
     totals = sums(units, np.c_[np.full(len(units), 1e-9), counts][:, ::-1], units.max() + 1)
-    taught = np.unique(units[labelled])
-    folds = np.zeros(len(totals), int)
-    folds[taught[np.argsort(totals[taught].argmax(axis=1), kind="stable")]] = np.arange(len(taught)) % FOLDS
+    taught, folds = np.unique(units[labelled]), np.zeros(len(totals), int)
+    by_commonest_label = taught[np.argsort(totals[taught].argmax(axis=1), kind="stable")]
+    folds[by_commonest_label] = np.arange(len(taught)) % FOLDS
     return folds[units]

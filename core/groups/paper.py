@@ -36,15 +36,12 @@ def alternate(potentials: Potentials, wanted: Array | None = None, progress: Pro
     options = search(potentials, wanted & linked[:, None]) if linked.any() else Options.blank(potentials)
     for index in np.flatnonzero(~linked):
         frame = potentials.take(np.array([index]))
-        rows, pairs = (
-            slice(*layout.row_starts[index : index + 2]),
-            slice(*layout.pair_starts[index : index + 2]),
-        )
+        rows = slice(*layout.row_starts[index : index + 2])
+        pairs = slice(*layout.pair_starts[index : index + 2])
         for y in np.flatnonzero(wanted[index]).tolist():
             progress(index / len(wanted), "Finding who is with whom")
-            options.scores[index, y], (_, options.actions[y, rows], options.edges[y, pairs]) = _ascend(
-                frame, y
-            )
+            options.scores[index, y], answer = _ascend(frame, y)
+            options.actions[y, rows], options.edges[y, pairs] = answer.actions, answer.edges
     return options
 
 

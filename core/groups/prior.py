@@ -39,10 +39,8 @@ def prior_weights(problem: Problem, settings: Settings) -> Weights:
     said = (
         (problem.activities >= 0).any(axis=1, keepdims=True) * possible / possible.sum(axis=1, keepdims=True)
     )
-    counts, makeup = (
-        said.T @ problem.layout.frame_mean(states.one_hot(problem.labels)),
-        np.zeros((size, cues)),
-    )
+    counts = said.T @ problem.layout.frame_mean(states.one_hot(problem.labels))
+    makeup = np.zeros((size, cues))
     recording = problem.layout.recording
     recordings = np.minimum(sums(recording, said, recording.max(initial=0) + 1), 1).sum(axis=0)
     for tier in states.person_tiers:
@@ -51,9 +49,8 @@ def prior_weights(problem: Problem, settings: Settings) -> Weights:
         columns = states.columns[tier]
         seen = _evened(counts[:, columns], recordings)
         total, commonest = seen.sum(axis=1, keepdims=True), seen.max(axis=1, keepdims=True)
-        makeup[:, states.width + columns.start : states.width + columns.stop] = (seen + 0.01) / (
-            total + 0.01 * seen.shape[1]
-        )
+        probabilities = slice(states.width + columns.start, states.width + columns.stop)
+        makeup[:, probabilities] = (seen + 0.01) / (total + 0.01 * seen.shape[1])
         # How often each label goes with each activity, beside the commonest, with a floor for the unseen.
         share = (seen + 0.02 * total + 0.1) / (commonest + 0.02 * total + 0.1)
         prior.context[:, columns] = _CONTEXT * np.log(share) * (size > 1)

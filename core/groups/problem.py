@@ -45,10 +45,8 @@ class Problem:
 
     def hidden(self) -> "Problem":
         """Without the user's labels and links, except on given tiers."""
-        given, split = (
-            np.isin(np.arange(len(self.states.tiers.structure.sizes)), self.states.tiers.given),
-            self.actions.shape[1],
-        )
+        tiers, split = self.states.tiers, self.actions.shape[1]
+        given = np.isin(np.arange(len(tiers.structure.sizes)), tiers.given)
         actions = np.where(given[:split], self.actions, UNKNOWN)
         activities = np.where(given[split:], self.activities, UNKNOWN)
         return replace(self, actions=actions, activities=activities, links=np.zeros_like(self.links))

@@ -131,9 +131,9 @@ def _each(budgets: "pd.DataFrame", colours: dict[str, str], tier: str) -> list[B
                 for piece in _split(100 * seconds / total, guessed / (seconds or 1), colours[label])
             ]
             bars.append(Bar(name, pieces))
-    title = f"Time on {tier} by {by}" + f", the first {_MOST_BARS} of {len(bars):,}" * (
-        len(bars) > _MOST_BARS
-    )
+    title = f"Time on {tier} by {by}"
+    if len(bars) > _MOST_BARS:
+        title += f", the first {_MOST_BARS} of {len(bars):,}"
     return [Bars(title, "% of the labelled time", bars[:_MOST_BARS])] if len(bars) > 1 else []
 
 

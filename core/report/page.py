@@ -7,7 +7,7 @@ from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 
-from kinegraph.core.batch.workers import HERE, Workers
+from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.evaluation.agreement import agreement
 from kinegraph.core.evaluation.folds import labelled_spans
 from kinegraph.core.evaluation.validation import Evaluation, NothingToScore, evaluate
@@ -19,7 +19,7 @@ from kinegraph.core.project.store import Project
 from kinegraph.core.report import behaviour, scores, svg
 from kinegraph.core.report.charts import Block, Figures, Table, Text
 from kinegraph.core.statistics.tables import statistics
-from kinegraph.core.training.runs import by_kind
+from kinegraph.core.training.learner import by_kind
 from kinegraph.core.wording import counted, duration
 
 _STYLE = f"""
@@ -39,30 +39,26 @@ th, td {{ padding: 3px 14px 3px 0; border-bottom: 1px solid {svg.RULE}; text-ali
 .figures b {{ display: block; font-size: 24px; color: {svg.ACCENT}; }}
 """
 _METHODS = {
-    ("motion", "default"): "A multi-task conditional random field labels all tiers together over time. Its "
-    "evidence at each step comes from trees, a small neural network and a ridge regression on windows of the channels.",
-    (
-        "motion",
-        "paper",
-    ): "A multi-task conditional random field with linear evidence labels all tiers together "
-    "over time, by structured mean field.",
-    (
-        "groups",
-        "default",
-    ): "A latent structured model infers each frame's activity, each person's actions and "
-    "a graph of who is with whom. It learns from the labels and links.",
-    (
-        "groups",
-        "paper",
-    ): "A latent structured model infers each frame's activity, each person's actions and a "
-    "graph of who is with whom. It learns from the labels alone.",
+    "motion": {
+        "default": "A multi-task conditional random field labels all tiers together over time. Its evidence at each "
+        "step comes from trees, a small neural network and a ridge regression on windows of the channels.",
+        "paper": "A multi-task conditional random field with linear evidence labels all tiers together over time, "
+        "by structured mean field.",
+    },
+    "groups": {
+        "default": "A latent structured model infers each frame's activity, each person's actions and a graph of "
+        "who is with whom. It learns from the labels and links.",
+        "paper": "A latent structured model infers each frame's activity, each person's actions and a graph of who "
+        "is with whom. It learns from the labels alone.",
+    },
 }
 _DEFINITIONS = (
     "Each fold's model was trained afresh and predicted the held-out part with its labels and links hidden. Only "
     "labelled time is scored, and never labels that were accepted from a model. Label F1 is the mean over a tier's "
     "labels. Segment F1 counts a segment as found at an intersection over union of 0.5. The edit score is one less "
     "the normalised Levenshtein distance between the orders of segments. Link F1 is over pairs in one group. "
-    "Headline figures other than joint accuracy and link F1 are means over tiers."
+    "Headline figures other than joint accuracy and link F1 are means over tiers. Each lower point of the "
+    "learning curve comes from two models, each scored on the half of the folds that it did not see."
 )
 
 
@@ -71,7 +67,7 @@ def write_report(
     out: Path,
     predicted: bool = False,
     evaluation: Evaluation | None = None,
-    workers: Workers = HERE,
+    workers: Workers = EVERY_CORE,
     progress: Progress = silent,
 ) -> None:
     """Cross-validate, unless `evaluation` is of the project as it now is, and write the report."""
@@ -86,7 +82,7 @@ def write_report(
     except NothingToScore:
         sections["Scores"] = [Text("There were too few labels to hold any out, so no model was scored.")]
     else:
-        methods = [Text(_METHODS[kind, evaluation.method]) for kind in by_kind(recordings)]
+        methods = [Text(_METHODS[kind][evaluation.method]) for kind in by_kind(recordings)]
         sections["Method"] = [*methods, Text(_DEFINITIONS)]
         tiers = [
             block for tier in evaluation.tiers for block in (*scores.of_tier(evaluation, tier), Text(""))
@@ -97,8 +93,10 @@ def write_report(
             *tiers,
             *scores.learning_curve(evaluation),
         ]
+    progress(1, "Drawing the report")
     sections["Raters"] = scores.raters(scheme, agreement(scheme, recordings))
     for tier in scheme.tiers.values():
+        progress(1, "Drawing the report")
         if blocks := behaviour.of_tier(scheme, tables, tier):
             blocks += behaviour.overlaps(scheme, tables, tier, both_ways=False)
             sections[f"Behaviour: {tier.name}"] = blocks

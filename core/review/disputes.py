@@ -1,8 +1,10 @@
 """The user's labels that a model which did not see them is sure are something else."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from kinegraph.core.progress import Progress, silent
+from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR
@@ -23,7 +25,7 @@ def disputes(
 ) -> list[Item]:
     """The likeliest mistakes first: the model is sure, and disputes much of the segment."""
     found: list[tuple[float, Item]] = []
-    kept = {(item.recording, item.lane, item.own): list[Item]() for item in skipped}
+    kept: dict[tuple[int, LaneKey, int], list[Item]] = defaultdict(list)
     for item in skipped:
         kept[item.recording, item.lane, item.own].append(item)
     for done, data in enumerate(recordings):

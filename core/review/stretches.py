@@ -100,11 +100,9 @@ def _read(
             said, confidence = np.append(lane["label"], 0)[index], np.append(lane["confidence"], 0)[index]
             applies = (said > 0 if predicted else present & (not tier.parent)) | (own > 0)
             blank = applies & (own == 0)
-            asked, unlabelled, sure = (
-                asked | applies,
-                unlabelled | blank,
-                sure * np.where(blank, confidence, 1),
-            )
+            asked |= applies
+            unlabelled |= blank
+            sure *= np.where(blank, confidence, 1)
             columns = ids.searchsorted(np.where(own, own, said))
             np.add.at(labels, (near.repeat(count), columns), 1)
             worst = np.where(blank, confidence, 2).reshape(probes[near].shape).mean(axis=1)

@@ -73,9 +73,8 @@ def _newton(logs: Array, labels: Array, usual: Sequence[float], weight: float) -
     observed = np.r_[logs[:, labels, np.arange(rows)].sum(1, np.float64), np.bincount(labels, minlength=size)]
 
     def cost(point: Array) -> tuple[float, Array]:
-        scores = np.tensordot(point[:count].astype(np.float32), logs, 1) + point[count:, None].astype(
-            np.float32
-        )
+        single = point.astype(np.float32)
+        scores = np.tensordot(single[:count], logs, 1) + single[count:, None]
         peaks = scores.max(0)
         p = np.exp(np.maximum(scores - peaks, -20))
         totals = p.sum(0)

@@ -5,6 +5,7 @@ before and after the step. Each stage is fitted once for each fold, and the blen
 the fold that it did not see.
 """
 
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.features.motion.windows import MEAN, VALUE, Block, Windowed
+from kinegraph.core.parallel import in_parallel
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.segmenter import ridge, trees
 from kinegraph.core.segmenter.blend import Blend
 from kinegraph.core.segmenter.coder import Coder
-from kinegraph.core.segmenter.examples import NEAR, Corpus, Lookup, Table, in_parallel
+from kinegraph.core.segmenter.examples import NEAR, Corpus, Lookup, Table
 from kinegraph.core.segmenter.network import BATCH, Network
 from kinegraph.core.segmenter.states import Columns
 from kinegraph.core.structure import UNKNOWN
@@ -45,6 +47,9 @@ _USUAL = ((0.5, 0.25, 0.7), (0.6, 0.1, 0.4))
 _RIDGE_FOCUS = 0.5
 """The ridge always leans on each tier's own features, so a small cue such as a turn of the head is not drowned."""
 _TREE_ROWS = 10_000
+_WARM_TREES = 4
+"""A warm start replaces this many of the oldest trees of a judge that only scores its fold. One that predicts
+grows all anew, or it would be slow to learn the latest edit."""
 
 
 class Judge(NamedTuple):
@@ -113,16 +118,17 @@ def fit_cues(
     fair, lonely = fair_labels(corpus, columns)
     worth = corpus.segments(fair)
     shares = columns.one_hot(corpus.labels[corpus.labelled]).mean(0)
-    whole = corpus.folds < 4 or shares @ lonely > 0.002
+    whole = corpus.folds < 4 or shares @ lonely > 0.002  # whether a judge that saw every fold is needed
     earlier = [*(previous.stages if previous else []), None, None]
+    # Away from the labels the first stage is only context for the second, and every sixth step will do.
     steps = np.flatnonzero((corpus.distance < NEAR) | (corpus.keys % 6 == 0))
     first = _Fitting(corpus, columns, FIRST, corpus.features, earlier[0], part(progress, 0, 0.75))
     judges = first.judges(whole, 1 + min(len(example.variants) for example in corpus.examples))
     opinions = first.held_out(judges, steps)
     blend = Blend.fit(opinions, fair[steps], columns, _USUAL[0], worth).topped_up(_USUAL[0])
     stages = [Stage(first.coder, judges, blend)]
-    between = np.searchsorted((corpus.keys[steps[1:]] + corpus.keys[steps[:-1]]) // 2, corpus.keys)
-    held = blend(opinions, columns)[between]
+    nearest = np.searchsorted((corpus.keys[steps[1:]] + corpus.keys[steps[:-1]]) // 2, corpus.keys)
+    held = blend(opinions, columns)[nearest]
     if worth.max() < _FEWEST_SEGMENTS or not _skilful(held, fair, columns, worth):
         return Cues(stages, corpus.folds, lonely), held
     tables = [_context(held[a:b]) for a, b in pairwise(corpus.edges)]
@@ -181,15 +187,19 @@ class _Fitting:
         self.pulse()
         return self.coder(part[0][part[1]])
 
-    def judges(self, whole: bool, variants: int) -> list[Judge]:
-        """A judge without each fold and then, if `whole`, one with all."""
+    def drawn(self, variants: int) -> list[Array]:
+        """For each variant, a sample of the labelled steps. In all there are about as many as the recipe's rows."""
         corpus, columns, rng = self.corpus, self.columns, np.random.default_rng(0)
         hot = columns.one_hot(corpus.labels[corpus.labelled])
         wanted = np.tile(hot @ (1 + hot.sum(0)) ** -0.25, variants)  # favours the rarer labels a little
         wanted *= min(self.recipe.rows / wanted.sum(), 1 / wanted.mean())
         drawn = rng.random(len(wanted)) < np.where(len(wanted) <= self.recipe.rows // 4, 1, wanted)
         drawn[np.unique(corpus.fold[corpus.labelled], return_index=True)[1]] = True  # no fold is left empty
-        chosen = [corpus.labelled[kept] for kept in drawn.reshape(variants, -1)]
+        return [corpus.labelled[kept] for kept in drawn.reshape(variants, -1)]
+
+    def judges(self, whole: bool, variants: int) -> list[Judge]:
+        """A judge without each fold and then, if `whole`, one with all."""
+        corpus, columns, chosen = self.corpus, self.columns, self.drawn(variants)
         parts = [
             part for variant, some in enumerate(chosen) if len(some) for part in self.features(some, variant)
         ]
@@ -204,18 +214,22 @@ class _Fitting:
 
         def judge(without: int) -> Judge:
             rows = np.flatnonzero((fold != without) | (corpus.folds == 1))
-            grams, totals = (
-                sum(s[i] for f, s in enumerate(sums) if f != without or len(sums) == 1) for i in (0, 1)
+            seen = [one for f, one in enumerate(sums) if f != without or corpus.folds == 1]
+            grams, totals = (reduce(np.add, parts) for parts in zip(*seen, strict=True))
+            separation = ridge.separation(grams, totals, columns)
+            weights = ridge.solve(
+                grams, totals, columns, ridge.emphasis(separation, max(self.focus, _RIDGE_FOCUS))
             )
-            separation = ridge.separation(np.asarray(grams), np.asarray(totals), columns)
-            scales = ridge.emphasis(separation, max(self.focus, _RIDGE_FOCUS))
-            weights = ridge.solve(np.asarray(grams), np.asarray(totals), columns, scales)
             emphasis = ridge.emphasis(separation.max(0), self.focus)
             judges = self.previous.judges if self.previous else []
-            earlier, own = judges[without] if without < len(judges) else None, np.random.default_rng(without)
+            earlier = judges[without] if without < len(judges) else None
+            # A warm start takes its seed from the weights, so that it does not repeat the last one's draws.
+            own = np.random.default_rng(earlier.network.bias.view(np.uint32) if earlier else without)
             network = self.network(x, emphasis, targets, rows, earlier, own)
             self.pulse(0.4 / count)
-            forest = self.forest(x, targets, rows, own) if self.recipe.trees else None
+            predicts = without == corpus.folds or not whole
+            kept = earlier.forest if earlier and not predicts else None
+            forest = self.forest(x, targets, rows, kept, own) if self.recipe.trees else None
             self.pulse(0.3 / count)
             return Judge(network, weights, forest)
 
@@ -232,15 +246,17 @@ class _Fitting:
     ) -> Network:
         steps, rate = int(self.recipe.batches * np.clip(np.sqrt(len(rows) / 8000), 0.25, 1)), 6e-3
         if earlier:
-            start, steps, rate = earlier.network, max(40, steps // 6), 2e-3
+            start, steps, rate = earlier.network, max(20, steps // 12), 2e-3
         else:
             start = Network.random(emphasis, self.recipe.hidden, self.columns.count, rng)
         batches = rng.choice(rows, (steps, BATCH))
         return start.trained(x, emphasis, targets, self.columns, batches, rate, rng, self.pulse)
 
-    def forest(self, x: Array, targets: Array, rows: Array, rng: np.random.Generator) -> trees.Forest:
-        grown = []
-        for _ in range(self.recipe.trees):
+    def forest(
+        self, x: Array, targets: Array, rows: Array, kept: trees.Forest | None, rng: np.random.Generator
+    ) -> trees.Forest:
+        grown = [trees.without_first(kept, _WARM_TREES)] if kept else []
+        for _ in range(_WARM_TREES if grown else self.recipe.trees):
             self.pulse()
             some = rows[rng.random(len(rows)) < _TREE_ROWS / len(rows)]
             grown.append(trees.grow(x, targets, self.columns.tier_of, some, 4, int(rng.integers(1 << 62))))

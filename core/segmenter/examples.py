@@ -1,9 +1,7 @@
 """Labelled sequences, the folds that they are held out in, and the rows that learning needs."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,9 +11,6 @@ NEAR = 8
 """Chains are run over the steps nearer than this to a label, in training."""
 _FEW_STEPS = 12_000
 """Fewer labelled steps than this get six folds, and more get four."""
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 
 class Table(Protocol):
@@ -28,12 +23,6 @@ class Table(Protocol):
 
 Lookup = Callable[[Array, int], list[tuple[Table, Array]]]
 """From rising steps of a corpus and the number of a variant, to the tables and rows that describe them."""
-
-
-def in_parallel(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    """`work` on each item, on a few threads."""
-    with ThreadPoolExecutor(min(6, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, items))
 
 
 class Example(NamedTuple):
@@ -115,7 +104,10 @@ class Corpus:
 
 
 def _folds(marks: list[Array], groups: list[int]) -> list[Array]:
-    """The fold of each labelled step: by group or, with one group, by blocks of time. Small edits move none."""
+    """The fold of each labelled step: by group or, with one group, by blocks of time. Small edits move none.
+
+    They are dealt in order and not by their labels, as elsewhere, because a warm start needs them to stay put.
+    """
     units = [np.full(len(marked), group) for marked, group in zip(marks, groups, strict=True)]
     if len(np.unique(np.concatenate(units))) < 2:
         width = 2 ** int(np.log2(max(1, sum(map(len, marks)) / 8)))

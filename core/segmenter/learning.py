@@ -57,10 +57,8 @@ class Objective:
             np.triu(~columns.same_tier),
             np.triu(np.outer(roots, roots), 1),
         ]
-        sizes, limit = (
-            [free.sum() for free in self._free],
-            _MOST_COUPLING if len(space.chains) > 1 else np.inf,
-        )
+        sizes = [free.sum() for free in self._free]
+        limit = _MOST_COUPLING if len(space.chains) > 1 else np.inf
         self.spread = np.repeat([prior, *[order_prior] * 4], sizes)
         self.limit = np.repeat([np.inf, np.inf, np.inf, limit, 5 * limit], sizes)
         self._observed = [self._observe(batch) for batch in batches]

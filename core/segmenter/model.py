@@ -6,17 +6,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kinegraph.core.arrays import Array
+from kinegraph.core.arrays import Array, runs
+from kinegraph.core.parallel import in_parallel
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.segmenter.blend import Blend
-from kinegraph.core.segmenter.coder import Coder, Linear
-from kinegraph.core.segmenter.cues import REACH, Cues, Judge, Stage, fair_labels, fit_cues
-from kinegraph.core.segmenter.examples import NEAR, Corpus, Example, Table, in_parallel
+from kinegraph.core.segmenter.coder import Linear
+from kinegraph.core.segmenter.cues import REACH, Cues, fair_labels, fit_cues
+from kinegraph.core.segmenter.examples import NEAR, Corpus, Example, Table
 from kinegraph.core.segmenter.inference import decode, settle, sweeps
-from kinegraph.core.segmenter.network import Network
 from kinegraph.core.segmenter.potentials import Potentials
 from kinegraph.core.segmenter.states import Columns, StateSpace
-from kinegraph.core.segmenter.trees import Forest
 from kinegraph.core.structure import UNKNOWN, Structure
 
 Method = Literal["default", "paper"]
@@ -85,11 +84,12 @@ class Trained(NamedTuple):
         progress: Progress = silent,
         rows: Array | None = None,
         source: Array | None = None,
+        asked: Array | None = None,
     ) -> Labelling:
         """Infer the labels around those that are `known` (T, K), a chunk at a time.
 
         Step t reads row `rows[t]` of `x`. If the scheme has changed since training, `source` (L,) gives the
-        column that each of `space` had then, or -1.
+        column that each of `space` had then, or -1. With `asked` (T,), other steps may be left as in `known`.
         """
         old, new = Columns(self.sizes), space.columns
         rows = np.arange(len(known)) if rows is None else rows
@@ -97,21 +97,21 @@ class Trained(NamedTuple):
         potentials, tiers = self.potentials.moved(old, new, source), self.calibration.tiers
         calibration = self.calibration._replace(tiers=Blend(tiers.weights[:, source], tiers.bias[source]))
         learned = (source >= 0) @ new.same_tier
-        known, parts = space.reconciled(known), []
-        for first in range(0, len(known), _CHUNK):
-            progress(first / len(known), "Predicting")
-            span = slice(max(0, first - _MARGIN), first + _CHUNK + _MARGIN)
+        known = space.reconciled(known)
+        settled = (known != UNKNOWN).all(1)  # where the user has said it all, there is nothing to infer
+        answer = Labelling(known.copy(), new.one_hot(known), settled.astype(np.float32))
+        steps = np.flatnonzero(~settled if asked is None else ~settled & asked)
+        for begin, end in zip(*runs(steps // _CHUNK), strict=True):
+            progress(begin / len(steps), "Predicting")
+            first, last = steps[begin], steps[end - 1] + 1
+            span = slice(max(0, first - _MARGIN), last + _MARGIN)
             wanted = np.arange(rows[span][0], rows[span][-1] + 1)
             scores = _scores(self.cues, x, wanted, old)[rows[span] - wanted[0]]
             scores = np.where(source >= 0, scores[:, source], learned * (scores.min() + np.float32(_NEVER)))
             found = _infer(space, potentials, scores, None, known[span], self.method == "paper")
-            whole = calibration(space, found, scores, known[span])
-            parts.append([array[first - span.start :][:_CHUNK] for array in whole])
-        return Labelling(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-TYPES = (Trained, Linear, Calibration, Cues, Stage, Judge, Network, Forest, Blend, Coder, Potentials)
-"""All that a `Trained` is made of."""
+            for whole, piece in zip(answer, calibration(space, found, scores, known[span]), strict=True):
+                whole[first:last] = piece[first - span.start : last - span.start]
+        return answer
 
 
 def space_for(structure: Structure, method: Method, exact: bool | None = None) -> StateSpace:
@@ -148,15 +148,13 @@ def fit(
                 lambda f: Potentials.counted(space, *corpus.moves(f)), range(corpus.folds + 1)
             )
         found = _held_out(space, corpus, near, potentials, scores, method == "paper", part(progress, 0.9, 1))
+        progress(1, "Calibrating")
         fair = fair_labels(corpus, columns)[0]
         calibration = Calibration.fit(space, found, scores, fair[near], corpus.segments(fair))
+        progress(1, "Calibrating")
         kept = corpus.distance[near] == 0
-        found = calibration(
-            space,
-            Labelling(*(a[kept] for a in found)),
-            scores[kept],
-            np.full_like(found.labels[kept], UNKNOWN),
-        )
+        found = Labelling(*(array[kept] for array in found))
+        found = calibration(space, found, scores[kept], np.full_like(found.labels, UNKNOWN))
     spread = [corpus.spread(corpus.labelled, *pair) for pair in zip(found, (UNKNOWN, 0, 0), strict=True)]
     held_out = list(map(Labelling, *spread)) if (fair >= 0).sum() > (corpus.labels >= 0).sum() / 2 else []
     return Trained(list(space.structure.sizes), cues, potentials[-1], calibration), held_out
@@ -204,9 +202,8 @@ def _infer(
     paper: bool,
 ) -> Labelling:
     """A labelling whose probabilities are still the chains' raw marginals."""
-    if (
-        not paper and space.structure.parents
-    ):  # doubt between a child's labels is no evidence against its parent
+    if not paper and space.structure.parents:
+        # Doubt between a child's labels is no evidence against its parent.
         scores = scores.copy()
         for own in (space.columns.split(scores)[tier] for tier in space.structure.parents):
             own -= own.max(1, keepdims=True)

@@ -59,10 +59,8 @@ class Network(NamedTuple):
         moments = np.zeros((2, len(weights)), np.float32)
         step = np.arange(1, len(batches) + 1)
         rates = rate * np.minimum(step / 20, 1 - (step - 1) / len(step)) * np.sqrt(1 - 0.99**step)
-        keep = (rng.integers(256, size=8192 + x.shape[1], dtype=np.uint8) >= 256 * _DROPOUT).astype(
-            np.float32
-        )
-        keep /= UNIT * (1 - _DROPOUT)
+        kept = rng.integers(256, size=8192 + x.shape[1], dtype=np.uint8) >= 256 * _DROPOUT
+        keep = kept.astype(np.float32) / (UNIT * (1 - _DROPOUT))  # each row's dropout is a stretch of this
         draws = rng.random(batches.shape, np.float32)
         edges = np.r_[columns.first, columns.count]
         for first in range(0, len(batches), 100):

@@ -1,11 +1,14 @@
 """The paper's method on a corpus: linear cues, learned together with the potentials."""
 
+from functools import partial
+
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.parallel import side_by_side
 from kinegraph.core.progress import Progress
 from kinegraph.core.segmenter.coder import UNIT, Coder, Linear
-from kinegraph.core.segmenter.examples import Corpus, in_parallel
+from kinegraph.core.segmenter.examples import Corpus
 from kinegraph.core.segmenter.learning import Batch, Objective, Weights, learn
 from kinegraph.core.segmenter.potentials import Potentials
 from kinegraph.core.segmenter.states import StateSpace
@@ -29,19 +32,14 @@ def fit_paper(
             progress(0, "Learning the weights")
             x = np.vstack([coder(table[rows]) for table, rows in corpus.features(steps)]) / np.float32(UNIT)
             batches.append((fold, steps, Batch(x, corpus.labels[steps], corpus.starts(steps))))
-    shares = np.zeros(corpus.folds + 1)
 
-    def without(fold: int) -> Weights:
-        def report(done: float, doing: str) -> None:
-            shares[fold] = done
-            progress(float(shares.mean()), doing)
-
+    def without(fold: int, report: Progress) -> Weights:
         kept = [batch for own, _, batch in batches if own != fold or corpus.folds == 1]
         return learn(
             Objective(space, kept, _CUE_PRIOR / np.sqrt(len(coder.order)), _ORDER_PRIOR), _ITERATIONS, report
         )
 
-    weights = in_parallel(without, range(corpus.folds + 1))
+    weights = side_by_side([partial(without, fold) for fold in range(corpus.folds + 1)], progress)
     scores = np.zeros((len(near), space.columns.count), np.float32)
     for fold, steps, batch in batches:
         scores[np.searchsorted(near, steps)] = weights[fold].scores(batch.x)

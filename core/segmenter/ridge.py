@@ -20,8 +20,9 @@ def moments(x: Array, labels: Array, columns: Columns) -> tuple[Array, Array]:
     rows[:, :-1] = x
     whole, grams = rows.T @ rows, []
     for known in (labels >= 0).T:
-        fewer = rows[~known] if known.mean(dtype=float) > 0.5 else rows[known]
-        grams.append(whole - fewer.T @ fewer if known.mean(dtype=float) > 0.5 else fewer.T @ fewer)
+        most = known.mean(dtype=float) > 0.5  # then it is quicker to take away the other rows
+        fewer = rows[~known if most else known]
+        grams.append(whole - fewer.T @ fewer if most else fewer.T @ fewer)
     return np.array(grams), rows.T @ columns.one_hot(labels)
 
 
@@ -48,10 +49,16 @@ def solve(grams: Array, sums: Array, columns: Columns, scales: Array) -> Array:
         system = gram.astype(np.float64)
         rounding = 1e-5 * system.diagonal().mean()  # of single precision, which must not outweigh the penalty
         system[np.diag_indices(len(system))] += _PENALTY * np.r_[scale, 1] ** -2.0 + rounding
-        parts.append(cho_solve((np.linalg.cholesky(system).T, False), own, check_finite=False))
+        parts.append(solve_positive(system, own))
     weights = np.hstack(parts).astype(np.float32)
     weights[-1] *= _CONSTANT
     return _SHARPNESS * weights
+
+
+def solve_positive(matrix: Array, right: Array) -> Array:
+    """For a positive definite `matrix`. NumPy factors it, because SciPy would hold the GIL meanwhile."""
+    solution: Array = cho_solve((np.linalg.cholesky(matrix).T, False), right, check_finite=False)
+    return solution
 
 
 def _to_unit(values: Array) -> Array:

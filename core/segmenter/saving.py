@@ -1,11 +1,12 @@
 """Nested named tuples of arrays, as JSON beside a flat dictionary of arrays."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
 
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.errors import KinegraphError
 
 
 def pack(value: Any, arrays: dict[str, Array]) -> Any:
@@ -23,13 +24,31 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def unpack(packed: Any, arrays: Mapping[str, Array], types: Iterable[type]) -> Any:
-    """The value that `pack` was given, built from the named tuples in `types` and no others."""
-    if isinstance(packed, list):
-        return [unpack(item, arrays, types) for item in packed]
-    if not isinstance(packed, dict):
-        return packed
-    if "array" in packed:
-        return arrays[packed["array"]]
-    kind = {kind.__name__: kind for kind in types}[packed["type"]]
-    return kind(**{name: unpack(value, arrays, types) for name, value in packed["fields"].items()})
+def unpack(packed: Any, arrays: Mapping[str, Array], *types: type) -> Any:
+    """The value that `pack` was given. It is built from `types` and the named tuples within them, and no others."""
+    known = {kind.__name__: kind for root in types for kind in _within(root)}
+
+    def build(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(build, part))
+        if not isinstance(part, dict):
+            return part
+        if "array" in part:
+            return arrays[part["array"]]
+        return known[part["type"]](**{name: build(value) for name, value in part["fields"].items()})
+
+    try:
+        return build(packed)
+    except (LookupError, TypeError) as error:
+        raise KinegraphError(
+            "This model is damaged, or a newer Kinegraph trained it. Train it again, or upgrade Kinegraph."
+        ) from error
+
+
+def _within(hint: Any) -> Iterator[type]:
+    """The named tuples that a type is made of, itself included."""
+    is_record = hasattr(hint, "_fields")
+    if is_record:
+        yield hint
+    for inner in hint.__annotations__.values() if is_record else get_args(hint):
+        yield from _within(inner)

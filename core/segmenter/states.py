@@ -83,7 +83,7 @@ class StateSpace:
             exact = prod(len(chain.states) for chain in self.families) <= MOST_JOINT_STATES
         self.chains = [self._chain(structure.families())] if exact else self.families
         if self.best_allowed(np.zeros(self.columns.count)) is None:
-            raise KinegraphError("The scheme's rules forbid every combination of labels.")
+            raise KinegraphError("The scheme's rules forbid every combination of labels. Remove a rule.")
 
     def _chain(self, families: list[list[int]]) -> Chain:
         states = self.structure.states([tier for family in families for tier in family])

@@ -52,6 +52,15 @@ def join(forests: list[Forest]) -> Forest:
     return Forest(np.concatenate(roots), np.vstack(nodes), np.vstack([f.leaves for f in forests]))
 
 
+def without_first(forest: Forest, count: int) -> Forest:
+    """The forest less its first `count` trees, which must leave some."""
+    first_node = forest.roots[count]
+    first_leaf = (first_node + count) // 2  # a tree of n nodes has (n + 1) / 2 leaves
+    nodes = forest.nodes[first_node:].copy()
+    nodes[:, 0] += np.where(nodes[:, 0] < 0, first_leaf, -first_node)
+    return Forest(forest.roots[count:] - first_node, nodes, forest.leaves[first_leaf:])
+
+
 def vote(forest: Forest, x: Array) -> Array:
     """(N, labels): the mean over the trees of each label's share in the leaf that a row reaches."""
     votes = np.zeros((len(x), forest.leaves.shape[1]), np.float32)

@@ -5,7 +5,7 @@ predictions which the user accepted. Where raters overlap, the project's own use
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -105,16 +105,16 @@ def _rows(
         pieces[segment.person, segment.tier].append((segment.start, segment.end, segment.label, *basis))
     order = [(person, tier) for person in (NOBODY, *data.people) for tier in scheme.tiers]
     lanes = {key: np.array(pieces[key], _PIECE) for key in order if key in pieces}
-    counts: dict[str, Callable[[Scheme, RecordingData, int, int, list[Bout]], Iterator[Row]]] = {
-        "budgets": _budgets,
-        "bouts": _bout_rows,
-        "latencies": _latencies,
-        "transitions": _transitions,
-    }
     for (person, tier), lane in lanes.items():
         bouts = _bouts(lane, slack(data))
-        for table, count in counts.items():
-            for label, *row in count(scheme, data, person, tier, bouts):
+        counts: dict[str, Iterable[Row]] = {
+            "budgets": _budgets(scheme, tier, bouts),
+            "bouts": bouts,
+            "latencies": _latencies(data, person, bouts),
+            "transitions": _transitions(scheme, bouts, slack(data)),
+        }
+        for table, rows in counts.items():
+            for label, *row in rows:
                 yield table, person, (scheme.tiers[tier].name, scheme.labels[label].name, *row)
     for person in (NOBODY, *data.people):
         own = [key for key in lanes if key[0] in (person, NOBODY)]
@@ -130,7 +130,9 @@ def _bouts(lane: Array, reach: float) -> list[Bout]:
         if bouts and bouts[-1].label == label and start < bouts[-1].end + reach:
             last = bouts.pop()
             weights = np.array([last.seconds, end - start])
-            predicted, accepted = (weights @ [last[-2:], (predicted, accepted)] / weights.sum()).tolist()
+            predicted, accepted = (
+                weights @ [(last.predicted, last.accepted), (predicted, accepted)] / weights.sum()
+            ).tolist()
             bouts.append(Bout(label, last.start, end, float(weights.sum()), predicted, accepted))
         else:
             bouts.append(Bout(label, start, end, end - start, float(predicted), float(accepted)))
@@ -140,7 +142,7 @@ def _bouts(lane: Array, reach: float) -> list[Bout]:
     )
 
 
-def _budgets(scheme: Scheme, data: RecordingData, person: int, tier: int, bouts: list[Bout]) -> Iterator[Row]:
+def _budgets(scheme: Scheme, tier: int, bouts: list[Bout]) -> Iterator[Row]:
     """A row for every label, used or not. The share is of the time that is labelled on the tier."""
     known = sum(bout.seconds for bout in bouts)
     for label in scheme.labels_of(tier):
@@ -153,15 +155,7 @@ def _budgets(scheme: Scheme, data: RecordingData, person: int, tier: int, bouts:
         yield label.id, seconds, share, len(lengths), *typical, len(own) - len(lengths), *basis
 
 
-def _bout_rows(
-    scheme: Scheme, data: RecordingData, person: int, tier: int, bouts: list[Bout]
-) -> Iterator[Row]:
-    return iter(bouts)
-
-
-def _latencies(
-    scheme: Scheme, data: RecordingData, person: int, tier: int, bouts: list[Bout]
-) -> Iterator[Row]:
+def _latencies(data: RecordingData, person: int, bouts: list[Bout]) -> Iterator[Row]:
     """From the start of the recording, or from when a person in boxes first appears, to a label's first bout."""
     origin = float(data.tracks[person].spans["start"][0]) if person in data.tracked else data.span[0]
     before, seen = np.zeros(3), set()
@@ -174,14 +168,14 @@ def _latencies(
             yield bout.label, latency, blank if blank > HAIR else 0.0, *(before[1:] / (before[0] or 1))
 
 
-def _transitions(
-    scheme: Scheme, data: RecordingData, person: int, tier: int, bouts: list[Bout]
-) -> Iterator[Row]:
+def _transitions(scheme: Scheme, bouts: list[Bout], reach: float) -> Iterator[Row]:
     """Between bouts that touch. What happened in an unlabelled gap is unknown, so nothing is counted over one."""
     found: dict[tuple[int, int], list[Row]] = defaultdict(list)
     for one, other in pairwise(bout for bout in bouts if bout.seconds):
-        if other.start < one.end + slack(data):
-            found[one.label, other.label].append((max(one[-2], other[-2]), max(one[-1], other[-1])))
+        if other.start < one.end + reach:
+            found[one.label, other.label].append(
+                (max(one.predicted, other.predicted), max(one.accepted, other.accepted))
+            )
     for (first, second), bases in found.items():
         leaving = sum(len(rows) for (label, _), rows in found.items() if label == first)
         yield first, scheme.labels[second].name, len(bases), len(bases) / leaving, *np.mean(bases, axis=0)

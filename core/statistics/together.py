@@ -8,10 +8,10 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.formats.grouping import groups_of
-from kinegraph.core.project.lane import union
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import NOBODY, Link
+from kinegraph.core.project.records import HAIR, NOBODY, Link
+from kinegraph.core.project.track import Track
 
 
 class Moment(NamedTuple):
@@ -47,6 +47,13 @@ def _pairs(groups: dict[int, tuple[int, bool]]) -> set[tuple[int, int]]:
     return {(a, b) for a, b in combinations(groups, 2) if groups[a][0] == groups[b][0]}
 
 
+def stays(track: Track) -> Array:
+    """(N, 2): the start and end of each unbroken stay in view."""
+    starts, ends = track.spans["start"], track.spans["end"]
+    breaks = starts[1:] > ends[:-1] + HAIR
+    return np.column_stack([starts[np.append(True, breaks)], ends[np.append(breaks, True)]])
+
+
 def moments(data: RecordingData, prediction: Prediction | None) -> Iterator[Moment]:
     """Those at which two people or more are in view."""
     people = sorted(data.tracked)
@@ -56,11 +63,11 @@ def moments(data: RecordingData, prediction: Prediction | None) -> Iterator[Mome
         len(prediction.edges) or np.isin(prediction.steps["person"], [NOBODY, *people]).any()
     )
     edges = np.sort((prediction or Prediction()).edges, order="strength")[::-1]
-    stays = [(p, *span) for p in people for span in union(data.tracks[p].spans.tolist())]
+    visits = [(p, *span) for p in people for span in stays(data.tracks[p]).tolist()]
     spans = [
         np.array(rows, float).reshape(-1, 2).round(6)
         for rows in (
-            [stay[1:] for stay in stays],
+            [visit[1:] for visit in visits],
             [(link.start, link.end) for link in data.links],
             edges[["start", "end"]].tolist(),
         )
@@ -69,7 +76,7 @@ def moments(data: RecordingData, prediction: Prediction | None) -> Iterator[Mome
     for seconds, here, links, drawn in zip(np.diff(cuts), *(_during(cuts, s) for s in spans), strict=True):
         if len(here) > 1:
             graph = [pairs[i] for i in drawn] if speaks else None
-            yield Moment(float(seconds), [stays[i][0] for i in here], [data.links[i] for i in links], graph)
+            yield Moment(float(seconds), [visits[i][0] for i in here], [data.links[i] for i in links], graph)
 
 
 def _during(cuts: Array, spans: Array) -> Sequence[list[int]]:

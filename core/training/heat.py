@@ -44,14 +44,13 @@ def _of_groups(model: Model, scheme: Scheme) -> Iterator[Heat]:
     for table in learned_tables(model, scheme):
         values = table.values
         if table.kind == "action by activity":
-            values = values - values.mean(
-                axis=1, keepdims=True
-            )  # what a whole row shares says nothing of actions
+            # What a whole row shares says nothing of actions.
+            values = values - values.mean(axis=1, keepdims=True)
             title, legend = "Action by activity", "How well each action (across) fits each activity (down)."
         else:
-            title = "Action by action" + f", when the activity is {name(table.activity)}" * bool(
-                table.activity
-            )
+            title = "Action by action"
+            if table.activity:
+                title += f", when the activity is {name(table.activity)}"
             legend = "How well two actions go together in people who share an edge."
         yield Heat(title, legend, list(map(name, table.rows)), list(map(name, table.columns)), values)
 

@@ -33,6 +33,11 @@ class Layout:
     def from_json(cls, rows: list[Any]) -> "Layout":
         return cls(tuple(tier for tier, _ in rows), tuple(tuple(labels) for _, labels in rows))
 
+    def split(self, last: int) -> tuple["Layout", "Layout"]:
+        """All but the `last` tiers, and those."""
+        cut = len(self.tiers) - last
+        return Layout(self.tiers[:cut], self.labels[:cut]), Layout(self.tiers[cut:], self.labels[cut:])
+
     def structure(self, scheme: Scheme) -> Structure:
         """The hierarchy and rules among these tiers, as the scheme now has them."""
         where = {label: (k, i) for k, labels in enumerate(self.labels) for i, label in enumerate(labels)}
@@ -75,13 +80,16 @@ class Layout:
             rows = np.zeros(kept.sum(), SEGMENT)
             rows["person"], rows["tier"] = _owner(scheme, tier, person), tier
             rows["label"] = np.array(self.labels[k])[labels[first[kept], k]]
-            rows["start"], rows["end"], rows["confidence"] = (
-                starts[first[kept]],
-                ends[last[kept] - 1],
-                mean[kept],
-            )
+            rows["start"], rows["end"] = starts[first[kept]], ends[last[kept] - 1]
+            rows["confidence"] = mean[kept]
             parts.append(rows)
         return np.concatenate(parts)
+
+
+def overlapping(starts: Array, ends: Array, spans: Array) -> Array:
+    """(T,): whether each step `[starts, ends)` meets any of `spans` (N, 2)."""
+    begun, over = np.searchsorted(np.sort(spans[:, 0]), ends), np.searchsorted(np.sort(spans[:, 1]), starts)
+    return np.asarray(begun > over)
 
 
 def _owner(scheme: Scheme, tier: int, person: int) -> int:

@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol, cast
 
+from kinegraph.core.evaluation.folds import Span
 from kinegraph.core.progress import Progress
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -26,7 +27,7 @@ class Fit(NamedTuple):
 
 
 class Learner(Protocol):
-    """A module with these functions. Each gets only the recordings that `kinds_for` gives it."""
+    """The module `learner` of a kind's folder. Each gets only the recordings that `kinds_for` gives it."""
 
     def obstacle(self, scheme: Scheme, recordings: Sequence[RecordingData]) -> str:
         """What the user must do before there is something to learn, or blank if there is."""
@@ -38,11 +39,25 @@ class Learner(Protocol):
         method: Method,
         progress: Progress,
         previous: Model | None,
+        hold_out: bool = True,
     ) -> Fit:
-        """Learn from the labelled recordings. `previous` may serve as a warm start, if it still fits."""
+        """Learn from the labelled recordings. `previous` may serve as a warm start, if it still fits.
 
-    def predict(self, model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Prediction:
-        """Infer every tier that was learned, around the user's labels and links. Threads may call it at once."""
+        Without `hold_out` the model is the same, and `Fit.held_out` is empty.
+        """
+
+    def predict(
+        self,
+        model: Model,
+        scheme: Scheme,
+        data: RecordingData,
+        progress: Progress,
+        wanted: Sequence[Span] | None = None,
+    ) -> Prediction:
+        """Infer every tier that was learned, around the user's labels and links. Threads may call it at once.
+
+        With `wanted`, what lies outside those spans may be left unsaid.
+        """
 
     def warm_up(self) -> None:
         """Compile every kernel."""
@@ -59,6 +74,12 @@ def kinds_for(data: RecordingData) -> list[str]:
     """
     tracked = data.tracked
     return ["motion"] * any(person not in tracked for person in data.wearers) + ["groups"] * bool(tracked)
+
+
+def by_kind(recordings: Sequence[RecordingData]) -> dict[str, list[RecordingData]]:
+    """The recordings of each kind of model that has any."""
+    found = {kind: [data for data in recordings if kind in kinds_for(data)] for kind in KINDS}
+    return {kind: chosen for kind, chosen in found.items() if chosen}
 
 
 def learner(kind: str) -> Learner:

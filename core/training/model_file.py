@@ -67,7 +67,9 @@ def read_model(path: Path) -> ModelFile:
         kind, method, seconds, summary = about["version"]
         return ModelFile(path, kind, method, seconds, summary, scheme, Model(about["settings"], arrays))
     except (zipfile.BadZipFile, EOFError, LookupError, TypeError, ValueError) as error:
-        raise KinegraphError(f"{path}: this file is damaged, or is not a Kinegraph model.") from error
+        raise KinegraphError(
+            f"{path}: this file is damaged, or is not a Kinegraph model. Export the model again."
+        ) from error
 
 
 def adopted(file: ModelFile, scheme: Scheme) -> tuple[Edit, Model, list[str]]:
@@ -127,7 +129,7 @@ def suited(file: ModelFile, recordings: Sequence[RecordingData]) -> tuple[list[R
     fitting = [data for data in recordings if file.kind in kinds_for(data)]
     if not fitting:
         needs = "channels of motion" if file.kind == "motion" else "people in boxes"
-        raise KinegraphError(f"{file.path.name} reads {needs}, and there are none here.")
+        raise KinegraphError(f"{file.path.name} reads {needs}, and there are none here. Import some first.")
     wanted, notes = Census.within(file.model.settings).channels, []
     if wanted:
         have = {data: {name for p in data.wearers for name in channel_names(data, p)} for data in fitting}
@@ -138,20 +140,20 @@ def suited(file: ModelFile, recordings: Sequence[RecordingData]) -> tuple[list[R
                 f"{file.path.name} reads the channels {listed(wanted)}, but here there are "
                 f"{listed(found) or 'none that can be read'}. Channels are matched by name."
             )
-        notes += _lacking(
-            [name for name in wanted if any(name not in names for names in have.values())], have
-        )
+        notes += _lacking(wanted, have)
     if file.model.settings.get("appearance") and (blind := [d.name for d in fitting if not d.pictures]):
         notes.append(f"The model learned from pictures, and {listed(blind)} has none. Expect more mistakes.")
     return fitting, notes
 
 
-def _lacking(missing: list[str], have: dict[RecordingData, set[str]]) -> list[str]:
-    short = [data.name for data, names in have.items() if any(name not in names for name in missing)]
+def _lacking(wanted: list[str], have: dict[RecordingData, set[str]]) -> list[str]:
+    """A note on the `wanted` channels that some recordings lack, if any do."""
+    missing = [name for name in wanted if any(name not in names for names in have.values())]
+    short = [data.name for data, names in have.items() if not names.issuperset(wanted)]
+    if not short:
+        return []
     where = short[0] if len(short) == 1 else counted(len(short), "recording")
-    return [f"The model also reads {listed(missing)}, missing in {where}. Expect more mistakes."] * bool(
-        short
-    )
+    return [f"The model also reads {listed(missing)}, missing in {where}. Expect more mistakes."]
 
 
 def import_model(project: Project, path: Path, progress: Progress = silent) -> list[str]:

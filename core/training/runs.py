@@ -1,16 +1,15 @@
 """Training a project's models, and predicting with them. Each run writes once, at its end."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
 from kinegraph.core import cache
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.evaluation.align import align, joint_accuracy, spoken_tiers
-from kinegraph.core.evaluation.folds import separable
+from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, spoken_tiers
+from kinegraph.core.parallel import side_by_side
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -18,14 +17,8 @@ from kinegraph.core.project.records import natural
 from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
 from kinegraph.core.training.census import CENSUS, Census
-from kinegraph.core.training.learner import KINDS, Method, kinds_for, learner
+from kinegraph.core.training.learner import KINDS, Method, by_kind, learner
 from kinegraph.core.wording import listed
-
-
-def by_kind(recordings: Sequence[RecordingData]) -> dict[str, list[RecordingData]]:
-    """The recordings of each kind of model that has any."""
-    found = {kind: [data for data in recordings if kind in kinds_for(data)] for kind in KINDS}
-    return {kind: chosen for kind, chosen in found.items() if chosen}
 
 
 def train(
@@ -49,9 +42,11 @@ def train(
     fits = []
     for i, kind in enumerate(kinds):
         began, share = time.perf_counter(), part(progress, i / len(kinds), (i + 1) / len(kinds))
-        fit = learner(kind).fit(scheme, separable(scheme, chosen[kind]), method, share, previous.get(kind))
-        tiers, scored = spoken_tiers(fit.held_out.values()), [d for d in chosen[kind] if d.id in fit.held_out]
-        aligned = [one for data in scored for one in align(scheme, data, fit.held_out[data.id], tiers)]
+        fit = learner(kind).fit(scheme, chosen[kind], method, share, previous.get(kind))
+        tiers, aligned = spoken_tiers(fit.held_out.values()), list[Aligned]()
+        for data in (data for data in chosen[kind] if data.id in fit.held_out):
+            share(1, "Scoring the held-out labels")
+            aligned += align(scheme, data, fit.held_out[data.id], tiers)
         fit.model.settings[CENSUS] = Census.of(kind, scheme, chosen[kind], aligned)._asdict()
         score = joint_accuracy(aligned)
         fits.append((kind, fit, score, time.perf_counter() - began))
@@ -89,16 +84,11 @@ def predict(
         raise KinegraphError(f"{project.path.name}: there is no model yet. Train one first.")
     learners = {kind: learner(kind) for kind in chosen if kind in models}
     tasks = [(kind, data) for kind in learners for data in chosen[kind]]
-    shares, total = [0.0] * len(tasks), 0.0
     found: dict[str, dict[int, Prediction]] = {kind: {} for kind in learners}
 
-    def run(index: int) -> None:
-        kind, data = tasks[index]
-
+    def run(kind: str, data: RecordingData, share: Progress) -> None:
         def report(done: float, doing: str = "") -> None:
-            nonlocal total
-            total, shares[index] = total + done - shares[index], done
-            progress(total / len(tasks), f"Predicting {data.name}")
+            share(done, f"Predicting {data.name}")
 
         report(0)
         try:
@@ -107,10 +97,9 @@ def predict(
             if skipped is None:
                 raise
             skipped(error)
-        report(1)
 
-    with threadpool_limits(1 if len(tasks) > 1 else None), ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(run, range(len(tasks))))
+    with threadpool_limits(1 if len(tasks) > 1 else None):
+        side_by_side([partial(run, *task) for task in tasks], progress)
     with project.database.writing():
         for kind, predictions in found.items():
             project.results.add_predictions(versions[kind], revision, predictions)

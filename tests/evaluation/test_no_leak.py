@@ -28,6 +28,13 @@ def test_random_labels_score_at_chance(tmp_path):
         assert max(both_scores(project)) < CHANCE
 
 
+def test_every_point_of_the_learning_curve_is_at_chance_on_random_labels(tmp_path):
+    with Project(signed(tmp_path, LABELS, seconds=3)) as project:
+        curve = evaluate(project, curve=True, count=4).curve
+    assert len(curve) == 3
+    assert max(point.joint_accuracy for point in curve) < CHANCE
+
+
 def test_the_recordings_of_a_single_subject_are_still_held_out_whole(tmp_path):
     with Project(signed(tmp_path, list("abcd"), seconds=20)) as project:
         project.apply(set_subject(project.recordings(), "the same for all"))
@@ -65,9 +72,13 @@ def test_one_recording_is_held_out_in_long_blocks_with_a_guard(tmp_path):
         scheme, data = project.scheme(), named(project, "one")
         unit, plan = folds.plan(scheme, [data])
         assert unit == "blocks of time"
-        assert np.allclose([fold.scored[data.id] for fold in plan], [(t, t + 12) for t in range(0, 60, 12)])
+        assert np.allclose(
+            [fold.scored[data.id][0] for fold in plan], [(t, t + 12) for t in range(0, 60, 12)]
+        )
         (taught,) = folds.training(scheme, [data], plan[2])
         assert np.allclose(folds.labelled_spans(scheme, taught), [(0, 23.4), (36.6, 60)])
+        (taught,) = folds.training(scheme, [data], folds.halves(plan)[0])
+        assert np.allclose(folds.labelled_spans(scheme, taught), [(12.6, 23.4), (36.6, 47.4)])
         assert evaluate(project).joint_accuracy > 0.9
 
 

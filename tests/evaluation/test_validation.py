@@ -59,7 +59,7 @@ def test_links_are_scored(tmp_path):
 def test_the_learning_curve_says_whether_more_labels_would_help(tmp_path):
     with Project(postures(tmp_path, 4)) as project:
         easy = evaluate(project, curve=True, count=2)
-    assert [point.seconds for point in easy.curve] == pytest.approx([15, 30, 60, 120], abs=2)
+    assert [point.seconds for point in easy.curve] == pytest.approx([30, 60, 120], abs=2)
     assert "unlikely to help" in easy.advice
     with Project(signed(tmp_path, np.repeat(list("abcdefgh"), 2), seconds=4, twins=True)) as project:
         hard = evaluate(project, curve=True, count=2)

@@ -9,11 +9,14 @@ from studies import true_postures, write_segments, write_sensor
 from synthetic import postures, street, write_street
 
 from kinegraph.app.cli import main
+from kinegraph.core import cache
 from kinegraph.core.api import KinegraphError, Project
 from kinegraph.core.batch.predicting import predict_files
-from kinegraph.core.batch.workers import HERE, Workers
+from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.evaluation.validation import evaluate
 from kinegraph.core.project import store
+
+HERE = Workers(jobs=1)
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +104,8 @@ def test_a_group_model_fills_people_tables(tmp_path):
 
 
 def scores(model, workers):
+    """With nothing in the cache, so that the workers have to do it all."""
+    cache.trim(0)
     with store.Project(model.with_name("study.kinegraph")) as project:
         return evaluate(project, workers=workers).to_json()
 
@@ -110,7 +115,7 @@ def test_several_processes_give_what_one_does(model, folder, tmp_path):
 
     try:
         states(model, folder, tmp_path / "several", Workers(jobs=2))
-        assert scores(model, Workers(jobs=2)) == scores(model, HERE)
+        assert scores(model, Workers(jobs=2)) == scores(model, HERE) == scores(model, EVERY_CORE)
     finally:
         get_reusable_executor().shutdown()
     states(model, folder, tmp_path / "one")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kinegraph.core.errors import Cancelled, KinegraphError
-from kinegraph.core.segmenter import model
+from kinegraph.core.segmenter import model, trees
 from kinegraph.core.segmenter.estimator import MultiTaskCRF
 from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.structure import UNKNOWN, Structure
@@ -64,7 +64,7 @@ def test_known_labels_are_held_and_move_the_other_tiers(fitted):
 
 def test_a_model_is_json_and_arrays(fitted):
     x, arrays = sequences(RULED, 1, seed=4)[0], {}
-    loaded = unpack(json.loads(json.dumps(pack(fitted.trained_, arrays))), arrays, model.TYPES)
+    loaded = unpack(json.loads(json.dumps(pack(fitted.trained_, arrays))), arrays, model.Trained)
     assert all(array.dtype != object for array in arrays.values())
     found = loaded.label(fitted.space_, fitted._tables(x)[0], np.full((400, 3), UNKNOWN))
     assert (found.labels == fitted.predict(x)[0]).all()
@@ -180,3 +180,11 @@ def test_progress_can_cancel(method):
 def test_bad_input_is_named(x, y, message):
     with pytest.raises(KinegraphError, match=message):
         MultiTaskCRF(Structure((2,))).fit(x, y)
+
+
+def test_a_forest_without_its_first_trees_is_the_forest_of_the_others():
+    rng = np.random.default_rng(0)
+    x, labels = rng.integers(-99, 99, (200, 32), np.int8), rng.integers(3, size=(200, 1), dtype=np.int32)
+    grown = [trees.grow(x, labels, np.zeros(3, np.int64), np.arange(200), 4, seed) for seed in range(5)]
+    for ours, theirs in zip(trees.without_first(trees.join(grown), 3), trees.join(grown[3:]), strict=True):
+        assert np.array_equal(ours, theirs)

@@ -103,6 +103,16 @@ def test_any_channels_give_finite_features(width, samples):
     assert features.shape[1] < 1500
 
 
+def test_an_infinite_sample_is_a_blank_and_spoils_nothing_else():
+    def features(first):
+        values = np.sin(TIME[:, None] * [1, 2]).astype("f4")
+        values[0, 0] = first
+        channels = Channels(TIME, values, ("a", "b"), ("", ""))
+        return described(Describer.fit([channels], 0.1, 30), channels)
+
+    assert np.array_equal(features(np.inf), features(np.nan))
+
+
 def test_window_statistics_match_numpy():
     signals, rows = (
         np.random.default_rng(0).normal(size=(9000, 3)).astype("f4"),

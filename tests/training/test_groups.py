@@ -6,9 +6,11 @@ from PIL import Image
 
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.features import appearance
+from kinegraph.core.features.geometry.registry import CUES
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.groups.kernels import search_frames
+from kinegraph.core.progress import silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import labels_at
 from kinegraph.core.project.records import NOBODY, Link, Rule, Segment, new_id
@@ -210,6 +212,48 @@ def test_channels_tell_apart_what_boxes_cannot(project, tmp_path):
     for name, action in (("s4", "still"), ("s5", "waving")):
         data, who = named(project, name)
         assert said(project, data, who["a"], "action", [2]) == [action]
+
+
+def test_a_model_of_people_with_boxes_and_skeletons_predicts(project, tmp_path):
+    rows, time = [], np.arange(120) / 30
+    pose = {
+        "head": (0, 1.7),
+        "neck": (0, 1.5),
+        "hip": (0, 0.9),
+        "knee": (0, 0.5),
+        "foot": (0, 0),
+        "hand": (0.3, 1),
+    }
+    header = ",".join(["time", *(f"{joint}_{axis}" for joint in pose for axis in "xy")])
+    for scene in range(6):
+        joints = np.ravel(list(pose.values())) + np.random.default_rng(scene).normal(0, 0.01, (120, 12))
+        joints[:, -1] += scene % 2 * (0.7 + 0.1 * np.sin(10 * time))
+        np.savetxt(tmp_path / f"s{scene}.csv", np.c_[time, joints], delimiter=",", header=header, comments="")
+        action = ["still", "waving"][scene % 2] * (scene < 4)
+        rows += [(f"s{scene}", frame, "a", 100, 200, 40, 100, action, "", "") for frame in range(0, 120, 10)]
+    load(project, rows, *sorted(tmp_path.glob("s?.csv")))
+    runs.train(project)
+    assert model_of(project).settings["motion"]["fields"]["body"]
+    runs.predict(project)
+    for name, action in (("s4", "still"), ("s5", "waving")):
+        data, who = named(project, name)
+        assert said(project, data, who["a"], "action", [2]) == [action]
+
+
+def test_a_new_cue_serves_new_models_and_leaves_older_ones_as_they_were(street, monkeypatch):
+    def predicted(model):
+        return groups.predict(model, street.scheme(), named(street, "s4")[0], silent).segments
+
+    runs.train(street)
+    older = model_of(street)
+    before = predicted(older)
+    with monkeypatch.context() as patch:
+        patch.setitem(CUES, "depth", lambda relations: relations.bodies.ground[:, 1:])
+        assert np.array_equal(predicted(older), before)
+        runs.train(street)
+        assert not np.array_equal(predicted(model_of(street)), before)
+    with pytest.raises(KinegraphError, match="Train it again"):
+        predicted(model_of(street))
 
 
 def test_training_needs_no_other_search_than_the_one_that_was_warmed_up(street):

@@ -215,6 +215,33 @@ def test_a_warm_start_serves_small_edits_only(tmp_path):
     assert drift(found.train(previous=found.fit.model)) == 0
 
 
+def test_many_warm_starts_keep_the_model_right_and_the_same_size(tmp_path):
+    found = Study(study(tmp_path, true_postures("one") + true_postures("two", 40), ("one", "two", "three")))
+    for edit in range(6):
+        found.draw("two", "posture:standing", 40 + 1.5 * edit, 41.5 + 1.5 * edit)
+        found.fit = found.train(previous=found.fit.model)
+    saved = motion.unpacked(found.fit.model)
+    assert saved.lineage.drift == pytest.approx(9 / 105, abs=0.01)
+    assert {len(judge.forest.roots) for judge in saved.trained.cues.stages[0].judges} == {16}
+    assert (found.holds("three", "posture:sitting") == SITTING).mean() > 0.95
+
+
+def test_only_the_wanted_part_of_a_recording_is_predicted(tmp_path):
+    found = Study(study(tmp_path, true_postures("one")))
+    whole = found.predict("two").segments
+    some = motion.predict(found.fit.model, found.scheme, found.data["two"], silent, [(25, 35)]).segments
+    assert [some["start"][0], some["end"][-1]] == pytest.approx([25, 35], abs=0.3)
+    assert some["label"].tolist() == whole["label"][2:4].tolist()
+    assert some["end"][0] == whole["end"][2]
+
+
+def test_a_model_with_a_part_that_this_version_lacks_is_refused(tmp_path):
+    found = Study(study(tmp_path, true_postures("one")))
+    found.fit.model.settings["model"]["fields"]["describer"]["fields"]["rhythm"] = None
+    with pytest.raises(KinegraphError, match="upgrade Kinegraph"):
+        found.predict("two")
+
+
 def test_a_model_of_another_format_asks_to_be_trained_again(whole):
     whole.fit.model.settings["format"] += 1
     with pytest.raises(KinegraphError, match="Train it again"):

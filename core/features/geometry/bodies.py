@@ -145,17 +145,6 @@ class Bodies:
         distance: Array = np.linalg.norm(self.offset, axis=1)
         return distance
 
-    @cached_property
-    def traffic(self) -> Array:
-        """(rows, columns): how many in the scene stand, how fast the others walk, and whether they come in waves."""
-        layout, still = self.layout, self.still
-        scene = layout.frame_mean(np.c_[still, (1 - still) * self.speed])
-        now, whole = (layout.frames.mean(scene, reach)[layout.frame] for reach in (2.0, WHOLE))
-        walkers = (1 - scene[:, :1]) * layout.counts[:, None]
-        waves = np.c_[np.log1p(layout.frames.mean(walkers, 2.0)), layout.frames.deviation(walkers, WHOLE)]
-        pace = whole[:, 1] / (1.05 - whole[:, 0])
-        return np.column_stack([now[:, 0], whole[:, 0], pace, (1 - still[:, None]) * waves[layout.frame]])
-
 
 def soft(values: Array) -> Array:
     """Size without sign, with large values drawn in."""

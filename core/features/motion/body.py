@@ -36,9 +36,8 @@ class Habit(NamedTuple):
         between, total = means.var(0), np.vstack(samples).var(0).sum()
         if len(samples) < 3 or min(map(len, samples)) < 2 or not 0 < between.sum() < 0.35 * total:
             return Habit(means.mean(0), 0 * between, 0.0)
-        early, late = np.array([[half.mean(0) for half in np.array_split(s, 2)] for s in samples]).swapaxes(
-            0, 1
-        )
+        halves = np.array([[half.mean(0) for half in np.array_split(sample, 2)] for sample in samples])
+        early, late = halves[:, 0], halves[:, 1]
         lasting = np.mean((early - early.mean(0)) * (late - late.mean(0)), axis=0).sum() / between.sum()
         return Habit(means.mean(0), 2.5 * np.sqrt(between), float(np.clip(1.5 * lasting, 0, 1)))
 
@@ -70,7 +69,7 @@ class Body(NamedTuple):
     habit: Habit | None = None
 
     @staticmethod
-    def fit(recordings: Sequence[Channels]) -> "Body | None":
+    def fit(recordings: Sequence[Channels], taken: set[str], step: float) -> "Body | None":
         """None if the recordings have no skeleton."""
         bodies = [channels for channels in recordings if channels.joints]
         if not bodies:
@@ -111,13 +110,17 @@ class Body(NamedTuple):
             habit=Habit.fit([body._posture(shape, body._heading(shape)) for shape in shapes])
         )
 
+    def reads(self, channels: Channels) -> set[str]:
+        """Every joint of a skeleton that it knows, so that those which it leaves out do not pass for sensors."""
+        if channels.joints.keys().isdisjoint(self.joints):
+            return set()
+        return {channels.names[column] for axes in channels.joints.values() for column in axes}
+
     def blocks(self, channels: Channels, clock: Clock, pulse: Pulse) -> list[Block]:
         steps = Steps.of(lambda rows: _positions(channels, self.joints, self.axes, rows), clock, pulse)
         dims = len(self.axes)
-        positions, present = (
-            steps.mean.reshape(len(steps.mean), -1, dims),
-            steps.present[:, dims * self.lossy],
-        )
+        positions = steps.mean.reshape(len(steps.mean), -1, dims)
+        present = steps.present[:, dims * self.lossy]
         del steps  # a day of steps is large
         shape, place = self._shape(positions, pulse)
         del positions

@@ -27,12 +27,9 @@ class Bones(NamedTuple):
         if across is None:
             return Bones(np.array(ends), np.zeros(0, np.int64))
         one, other = across
-        areas = np.linalg.norm(np.cross(shapes - shapes[:, [one]], shapes - shapes[:, [other]]), axis=2).mean(
-            0
-        )
-        return Bones(
-            np.array(ends), np.array([one, other, np.argmax(areas / (slack[one] + slack[other] + 0.01))])
-        )
+        areas = np.linalg.norm(np.cross(shapes - shapes[:, [one]], shapes - shapes[:, [other]]), axis=2)
+        third = np.argmax(areas.mean(0) / (slack[one] + slack[other] + 0.01))
+        return Bones(np.array(ends), np.array([one, other, third]))
 
     def directions(self, shape: Array) -> Array:
         """(T, bones·dims) from joints (T, J, dims)."""

@@ -1,7 +1,7 @@
 """From a person's channels to a table of features, one row a step."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, get_args
 
 import numpy as np
 
@@ -22,32 +22,46 @@ def reach_for(segments: int) -> int:
     return 8 if segments < 20 else 30 if segments < 60 else 250
 
 
+class Cue(Protocol):
+    """One kind of signal, as a named tuple of what training found out about it.
+
+    Its static method `fit(recordings, taken, step)` gives one, or None if the recordings have nothing for it.
+    `taken` names the channels that earlier cues read.
+    """
+
+    def reads(self, channels: Channels) -> set[str]:
+        """The names of the channels that it reads from a recording."""
+
+    def blocks(self, channels: Channels, clock: Clock, pulse: Pulse) -> list[Block]:
+        """Its signals, with a row for each step. A recording may lack some of the channels, or all."""
+
+
 class Describer(NamedTuple):
-    """How a model sees channels."""
+    """How a model sees channels. Each field after the first two is a `Cue`, which older models may lack."""
 
     step: float
     """In seconds."""
     reach: int
-    body: Body | None
-    sensors: Sensors | None
+    body: Body | None = None
+    sensors: Sensors | None = None
 
     @staticmethod
     def fit(recordings: Sequence[Channels], step: float, reach: int) -> "Describer":
-        body = Body.fit(recordings)
-        of_joints = {
-            one.names[column]
-            for one in recordings
-            if body and not one.joints.keys().isdisjoint(body.joints)
-            for axes in one.joints.values()
-            for column in axes
-        }
-        return Describer(step, reach, body, Sensors.fit(recordings, of_joints, step))
+        found, taken = {}, set[str]()
+        for name in Describer._fields[2:]:
+            kind, _ = get_args(Describer.__annotations__[name])
+            if cue := kind.fit(recordings, taken, step):
+                found[name] = cue
+                taken = taken.union(*map(cue.reads, recordings))
+        return Describer(step, reach, **found)
+
+    @property
+    def cues(self) -> list[Cue]:
+        return [cue for cue in self[2:] if cue]
 
     def reads(self, channels: Channels) -> bool:
         """Whether a recording has any of the channels that were learned from."""
-        return bool(self.body and not channels.joints.keys().isdisjoint(self.body.joints)) or bool(
-            self.sensors and not set(channels.names).isdisjoint(self.sensors.names)
-        )
+        return any(cue.reads(channels) for cue in self.cues)
 
 
 class Signals:
@@ -62,13 +76,14 @@ class Signals:
         pulse: Pulse = lambda: None,
     ) -> None:
         self._describer, self._given = describer, given
-        body, sensors = describer.body, describer.sensors
-        self._body = body.blocks(channels, clock, pulse) if body else []
+        # The sensors go last, and their steps are kept, because `variants` describes those again.
+        sensors, others = describer.sensors, describer._replace(sensors=None).cues
+        self._others = [block for cue in others for block in cue.blocks(channels, clock, pulse)]
         self._steps = sensors.steps(channels, clock, pulse) if sensors else None
-        self._sensors = sensors.blocks(self._steps) if sensors and self._steps else []
+        self._sensors = sensors.described(self._steps) if sensors and self._steps else []
 
     def features(self) -> Windowed:
-        return Windowed([*self._body, *self._sensors, Block(self._given, _GIVEN)], self._describer.reach)
+        return Windowed([*self._others, *self._sensors, Block(self._given, _GIVEN)], self._describer.reach)
 
     def variants(self, turn: int) -> list[Windowed]:
         """The features at other paces and with inputs missing, for training. `turn` says which goes missing."""
@@ -80,10 +95,10 @@ class Signals:
                 silenced = (
                     np.arange(len(sensors.lossy)) == lossy[turn % len(lossy)] if variant else sensors.fickle
                 )
-                if silenced.any() and (self._body or not silenced.all()):
-                    blocks = sensors.blocks(self._steps, silenced)
+                if silenced.any() and (self._others or not silenced.all()):
+                    blocks = sensors.described(self._steps, silenced)
             given = Block(self._given * variant, _GIVEN)
-            found.append(Windowed([*self._body, *blocks, given], self._describer.reach, pace))
+            found.append(Windowed([*self._others, *blocks, given], self._describer.reach, pace))
         return found
 
 

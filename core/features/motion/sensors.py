@@ -48,14 +48,11 @@ class Sensors(NamedTuple):
         alive = np.any([np.isfinite(sample).any(0) for sample in samples], axis=0)
         if not alive.any():
             return None
-        names, samples = (
-            [name for name, a in zip(names, alive, strict=True) if a],
-            [s[:, alive] for s in samples],
-        )
+        names = [name for name, lives in zip(names, alive, strict=True) if lives]
+        samples = [sample[:, alive] for sample in samples]
         vectors = _vectors(names)
-        worn = np.array([_agreed([_direction(s[:, axes]) for s in samples]) for axes in vectors]).reshape(
-            -1, 3
-        )
+        directions = [_agreed([_direction(sample[:, axes]) for sample in samples]) for axes in vectors]
+        worn = np.array(directions).reshape(-1, 3)
         samples = [_extended(sample, vectors, _turns(sample, vectors, worn)) for sample in samples]
         pooled = np.vstack(samples).astype(np.float64)
         pooled[0, np.isnan(pooled).all(0)] = 0
@@ -63,14 +60,19 @@ class Sensors(NamedTuple):
         scale = np.where(scale > 1e-6 * np.abs(centre), scale, np.inf)
         lossy = np.isnan(pooled).mean(0) > 0.005
         fickle = lossy & np.any([np.isnan(sample).all(0) for sample in samples], axis=0)
-        steady = np.nan_to_num((pooled - centre) / scale)[
-            :: 1 + len(pooled) // 4000, _described(lossy, vectors)
-        ]
+        some = pooled[:: 1 + len(pooled) // 4000]
+        steady = np.nan_to_num((some - centre) / scale)[:, _detailed(lossy, vectors)]
         components = principal_axes(steady, 16) if steady.shape[1] > _MOST_SIGNALS else np.zeros((0, 0))
         dense = all(step >= 1.9 * period_of(one.time) for one in recordings)
         return Sensors(
             names, vectors, worn, centre.astype("f4"), scale.astype("f4"), lossy, fickle, components, dense
         )
+
+    def reads(self, channels: Channels) -> set[str]:
+        return set(channels.names) & set(self.names)
+
+    def blocks(self, channels: Channels, clock: Clock, pulse: Pulse) -> list[Block]:
+        return self.described(self.steps(channels, clock, pulse))
 
     def steps(self, channels: Channels, clock: Clock, pulse: Pulse) -> Steps:
         turns = _turns(named(channels, self.names, _thinned(channels)), self.vectors, self.worn)
@@ -78,32 +80,29 @@ class Sensors(NamedTuple):
             lambda rows: _extended(named(channels, self.names, rows), self.vectors, turns), clock, pulse
         )
 
-    def blocks(self, steps: Steps, silenced: Array | None = None) -> list[Block]:
+    def described(self, steps: Steps, silenced: Array | None = None) -> list[Block]:
         """The signals, as they would be had the `silenced` channels (C,) been blank throughout."""
         heard = np.float32(1) if silenced is None else (~silenced).astype(np.float32)
-        level, present = (
-            bridged((steps.mean - self.centre) / self.scale) * heard,
-            bridged(steps.present) * heard,
-        )
-        level, present = np.clip(level, -100, 100), present[:, self.lossy]
+        level = np.clip(bridged((steps.mean - self.centre) / self.scale) * heard, -100, 100)
+        present = (bridged(steps.present) * heard)[:, self.lossy]
         within = bridged(steps.spread / self.scale) * heard
-        described = _described(self.lossy, self.vectors)
+        detailed = _detailed(self.lossy, self.vectors)
         # A blank reads as lower than any value, beside a signal that says how much is blank.
         patchy = np.hstack([(level[:, self.lossy] + 3) * present, present])
         blocks = [
             Block(patchy, RICH if present.shape[1] <= 8 else _ENERGY),
             Block(np.broadcast_to(present.max(0) == 0, present.shape), VALUE),
         ]
-        if not described.any():
+        if not detailed.any():
             return blocks
-        main, within, vectors = level[:, described], within[:, described], self.vectors
+        main, within, vectors = level[:, detailed], within[:, detailed], self.vectors
         if self.components.size:
             blocks.append(Block(main, [(MEAN, -2, 2), (SPREAD, -7, 7)]))
             main, within, vectors = main @ self.components, within @ self.components**2, vectors[:0]
         fine, coarse = smoothed(main, 1), smoothed(main, 4)
         energies = [np.abs(main - fine), np.abs(fine - coarse), *([within] if self.dense else [])]
         quick, slope = main - coarse, np.gradient(np.pad(main, ((1, 1), (0, 0)), "edge"), axis=0)[1:-1]
-        one, other = ((np.cumsum(described) - 1)[axes.ravel()] for axes in (vectors, np.roll(vectors, 1, 1)))
+        one, other = ((np.cumsum(detailed) - 1)[axes.ravel()] for axes in (vectors, np.roll(vectors, 1, 1)))
         products = [
             quick[:, one] * quick[:, other],
             quick[:, one] * slope[:, other] - quick[:, other] * slope[:, one],
@@ -122,11 +121,11 @@ def _thinned(channels: Channels) -> slice:
     return slice(0, None, 1 + len(channels.time) // 1000)
 
 
-def _described(lossy: Array, vectors: Array) -> Array:
+def _detailed(lossy: Array, vectors: Array) -> Array:
     """Which channels get energies and products: the steady ones, and every vector with its magnitude."""
-    described = ~lossy
-    described[vectors.ravel()] = described[len(lossy) - len(vectors) :] = True
-    return described
+    detailed = ~lossy
+    detailed[vectors.ravel()] = detailed[len(lossy) - len(vectors) :] = True
+    return detailed
 
 
 def _vectors(names: list[str]) -> Array:

@@ -85,9 +85,10 @@ def named(channels: Channels, names: list[str], rows: slice) -> Array:
 
 
 def picked(values: Array, columns: list[int]) -> Array:
-    """A copy of `columns` of `values`, NaN for a negative one."""
+    """A copy of `columns` of `values`, NaN for a negative one. An infinite value counts as blank."""
     found: Array = values.take(np.array(columns, np.int64), axis=1)
     found[:, np.array(columns) < 0] = np.nan
+    found[np.isinf(found)] = np.nan
     return found
 
 

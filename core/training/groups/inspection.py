@@ -34,6 +34,7 @@ WORDS = {
     "time": "the moments before and after",
 }
 """Each key of `shares` and `lead`, in plain words."""
+_LINKS = {True: TOGETHER, False: APART, None: 0}
 
 
 class PersonScore(NamedTuple):
@@ -173,11 +174,7 @@ class Inspector:
         told[one, other] = together
         for pair, link in (links or {}).items():
             if set(pair) <= set(people):
-                told[people.index(min(pair)), people.index(max(pair))] = {
-                    True: TOGETHER,
-                    False: APART,
-                    None: 0,
-                }[link]
+                told[people.index(min(pair)), people.index(max(pair))] = _LINKS[link]
         linked = told.T[np.tril_indices(len(people), -1)]
         frame = self._explainer.frame(
             index, actions, activities, linked, self.degree if degree is None else degree
@@ -277,9 +274,9 @@ def learned_tables(model: Model, scheme: Scheme) -> list[Table]:
         parts = [tuple(_named(layout, state).values()) for state in states.actions]
     kept = [i for i, labels in enumerate(parts) if labels and set(labels) <= scheme.labels.keys()]
     names = [parts[i] for i in kept]
-    tables = [Table("action by activity", (), activities, names, weights.context[:, kept])] * bool(
-        states.scene_tiers
-    )
+    tables = []
+    if states.scene_tiers:
+        tables.append(Table("action by activity", (), activities, names, weights.context[:, kept]))
     tables += [
         Table("action by action", y, names, names, pair[np.ix_(kept, kept)])
         for y, pair in zip(activities, weights.pair, strict=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.evaluation.folds import Span, sources
 from kinegraph.core.features.motion.describer import Describer
 from kinegraph.core.groups.model import GroupActivityModel
 from kinegraph.core.groups.scenes import Scenes, Tiers
@@ -19,7 +20,7 @@ from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.structure import Structure
-from kinegraph.core.training.groups.moves import TYPES, describer_for, moves
+from kinegraph.core.training.groups.moves import describer_for, moves
 from kinegraph.core.training.groups.samples import (
     Sample,
     Vocabulary,
@@ -30,9 +31,7 @@ from kinegraph.core.training.groups.samples import (
     split,
 )
 from kinegraph.core.training.learner import Fit, Method
-
-_CONTEXT_SECONDS = 60.0
-"""Training reads this far around the labels, which is as far as any feature looks."""
+from kinegraph.core.wording import counted
 
 
 class Senses(NamedTuple):
@@ -74,6 +73,7 @@ def fit(
     method: Method,
     progress: Progress,
     previous: Model | None,
+    hold_out: bool = True,
 ) -> Fit:
     """Learn afresh: with appearance cached, a warm start would save little, and would leak into the held-out score."""
     vocabulary = Vocabulary.of(scheme)
@@ -88,7 +88,8 @@ def fit(
     for number, data in enumerate(labelled):
         report = part(progress, reading * number / len(labelled), reading * (number + 1) / len(labelled))
         report(0, f"Reading {data.name}")
-        samples.append(senses.describe(sample(vocabulary, scheme, data, _CONTEXT_SECONDS), report))
+        found = sample(vocabulary, scheme, data, around=said_spans(vocabulary, data))
+        samples.append(senses.describe(found, report))
     samples = [one for one in samples if len(one.scenes.times)]
     if not samples:
         raise KinegraphError(
@@ -96,15 +97,13 @@ def fit(
         )
     parts = [one.scenes for one in samples]
     scenes = joined(parts)
-    subjects = [one.data.recording.subject or one.data.id for one in samples]
-    numbers = {subject: number for number, subject in enumerate(subjects)}
-    units = np.array([numbers[subject] for subject in subjects])[scenes.recording]
+    source = sources(one.data for one in samples)
+    numbers = {source(one.data): number for number, one in enumerate(samples)}
+    units = np.array([numbers[source(one.data)] for one in samples])[scenes.recording]
     estimator = GroupActivityModel(vocabulary.tiers(scheme), Settings(method))
-    estimator.fit(scenes, units, part(progress, reading, 0.95))
-    held_out = {}
-    for one, result in zip(
-        samples, split(estimator.held_out_, parts) if estimator.held_out_ else [], strict=False
-    ):
+    estimator.fit(scenes, units, part(progress, reading, 0.95), hold_out)
+    held_out, results = {}, split(estimator.held_out_, parts) if estimator.held_out_ else []
+    for one, result in zip(samples, results, strict=False):
         progress(0.95, "Scoring the held-out labels")
         held_out[one.data.id] = prediction(vocabulary, scheme, one, result)
     values, arrays = estimator.save()
@@ -114,9 +113,15 @@ def fit(
     return Fit(model, held_out, _summary(estimator, scenes, senses))
 
 
-def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Prediction:
+def predict(
+    model: Model,
+    scheme: Scheme,
+    data: RecordingData,
+    progress: Progress,
+    wanted: Sequence[Span] | None = None,
+) -> Prediction:
     vocabulary, estimator = restore(model, scheme)
-    found = read(model, scheme, data, part(progress, 0, 0.6))
+    found = read(model, scheme, data, part(progress, 0, 0.6), wanted)
     if not len(found.scenes.times):
         return Prediction()
     return prediction(vocabulary, scheme, found, estimator.predict(found.scenes, part(progress, 0.6, 1)))
@@ -128,10 +133,17 @@ def restore(model: Model, scheme: Scheme) -> tuple[Vocabulary, GroupActivityMode
     return vocabulary, GroupActivityModel.load(vocabulary.tiers(scheme), model.settings, model.arrays)
 
 
-def read(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Sample:
+def read(
+    model: Model,
+    scheme: Scheme,
+    data: RecordingData,
+    progress: Progress,
+    wanted: Sequence[Span] | None = None,
+) -> Sample:
     """A recording with the features that `model` was trained on."""
-    senses = Senses(model.settings["appearance"], unpack(model.settings["motion"], model.arrays, TYPES))
-    return senses.describe(sample(Vocabulary.from_json(model.settings), scheme, data), progress)
+    senses = Senses(model.settings["appearance"], unpack(model.settings["motion"], model.arrays, Describer))
+    around = None if wanted is None else np.reshape(wanted, (-1, 2))
+    return senses.describe(sample(Vocabulary.from_json(model.settings), scheme, data, around), progress)
 
 
 def _summary(estimator: GroupActivityModel, scenes: Scenes, senses: Senses) -> str:
@@ -139,11 +151,12 @@ def _summary(estimator: GroupActivityModel, scenes: Scenes, senses: Senses) -> s
     if scenes.links is not None:
         taught[scenes.links[:, :2]] = True
     frames = np.unique(scenes.frame[taught])
-    counts = {"frame": len(frames), "recording": len(np.unique(scenes.recording[frames]))}
-    amount = " in ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    amount = (
+        f"{counted(len(frames), 'frame')} in {counted(len(np.unique(scenes.recording[frames])), 'recording')}"
+    )
     looks = "outlines (HOG)" if senses.appearance == "hog" else senses.appearance
-    sources = ["boxes", *([looks] if looks else []), *(["motion"] if senses.motion else [])]
-    return f"{amount}, from {' and '.join(sources)}"
+    inputs = ["boxes", *([looks] if looks else []), *(["motion"] if senses.motion else [])]
+    return f"{amount}, from {' and '.join(inputs)}"
 
 
 def warm_up() -> None:

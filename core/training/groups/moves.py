@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.features.motion.body import Body
 from kinegraph.core.features.motion.describer import Describer, Signals
-from kinegraph.core.features.motion.sensors import Sensors
 from kinegraph.core.features.motion.steps import USUAL_STEP, Clock, period_of
 from kinegraph.core.formats.media import load_channels
 from kinegraph.core.progress import Progress
@@ -15,7 +13,6 @@ from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR
 from kinegraph.core.training.groups.samples import Sample
 
-TYPES = (Describer, Body, Sensors)
 _REACH = 10
 """Steps. Smoothing along tracks supplies the longer view."""
 

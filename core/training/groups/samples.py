@@ -14,10 +14,13 @@ from kinegraph.core.project.prediction import EDGE, STEP, Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY
 from kinegraph.core.project.scheme import DIRECTIONS, FACING, Scheme
-from kinegraph.core.training.layout import Layout
+from kinegraph.core.statistics.together import stays
+from kinegraph.core.training.layout import Layout, overlapping
 
 STEP_SECONDS = 0.2
 """The model looks at a video at most this often, and also wherever a person or a label comes or goes."""
+_CONTEXT_SECONDS = 60.0
+"""As far as any feature looks."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,11 @@ class Vocabulary:
 
     @property
     def people(self) -> Layout:
-        split = len(self.layout.tiers) - self.scene_tiers
-        return Layout(self.layout.tiers[:split], self.layout.labels[:split])
+        return self.layout.split(self.scene_tiers)[0]
 
     @property
     def scene(self) -> Layout:
-        split = len(self.layout.tiers) - self.scene_tiers
-        return Layout(self.layout.tiers[split:], self.layout.labels[split:])
+        return self.layout.split(self.scene_tiers)[1]
 
     def tiers(self, scheme: Scheme) -> Tiers:
         """Under the scheme's present rules. A label that has been deleted is forbidden with itself."""
@@ -101,28 +102,18 @@ class Sample:
 
 
 def sample(
-    vocabulary: Vocabulary, scheme: Scheme, data: RecordingData, around_labels: float = np.inf
+    vocabulary: Vocabulary, scheme: Scheme, data: RecordingData, around: Array | None = None
 ) -> Sample:
-    """The steps at which someone is in view, or only those within `around_labels` seconds of a label or link."""
-    clock, people = np.append(data.frame_times, data.time_of(data.frames)), sorted(data.tracked)
-    usual = data.scene_frames()
-    usual = usual[runs(np.floor((clock[usual] + HAIR) / STEP_SECONDS))[0]]
-    comings = [_presence(data.tracks[person].spans) for person in people]
-    regular = np.union1d(usual, _frames(clock, np.concatenate([np.zeros(0), *comings])))
-    said = said_spans(vocabulary, data)
-    bounds = np.concatenate(
-        [np.zeros(0), *(lane.spans[end] for lane in data.lanes.values() for end in ("start", "end"))]
-    )
-    cuts = np.union1d(regular, _frames(clock, np.r_[bounds, said.ravel()]))
-    times, ends, regular = clock[cuts[:-1]], clock[cuts[1:]], np.isin(cuts[:-1], regular)
-    if np.isfinite(around_labels):
-        begun = np.searchsorted(np.sort(said[:, 0]), times + around_labels)
-        near = begun > np.searchsorted(np.sort(said[:, 1]), times - around_labels)
+    """The steps at which someone is in view, or only those near the spans `around` (N, 2)."""
+    times, ends, regular = _steps(vocabulary, data)
+    if around is not None:
+        near = overlapping(times - _CONTEXT_SECONDS, times + _CONTEXT_SECONDS, around)
         times, ends, regular = times[near], ends[near], regular[near]
     tiers = vocabulary.people
     found = [(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 4)), np.zeros((0, len(tiers.tiers)), int))]
-    for person, span in zip(people, comings, strict=True):
-        steps = np.arange(*np.searchsorted(times, span[[0, -1]] - HAIR))
+    for person in sorted(data.tracked):
+        spans = data.tracks[person].spans
+        steps = np.arange(*np.searchsorted(times, [spans["start"][0] - HAIR, spans["end"][-1] - HAIR]))
         boxes = data.tracks[person].at(times[steps])
         steps, boxes = steps[~np.isnan(boxes[:, 0])], boxes[~np.isnan(boxes[:, 0])]
         found.append(
@@ -147,6 +138,19 @@ def sample(
     return Sample(data, scenes, ends[kept], regular[kept])
 
 
+def _steps(vocabulary: Vocabulary, data: RecordingData) -> tuple[Array, Array, Array]:
+    """The start and end of every step, and `Sample.regular`."""
+    clock, usual = np.append(data.frame_times, data.time_of(data.frames)), data.scene_frames()
+    usual = usual[runs(np.floor((clock[usual] + HAIR) / STEP_SECONDS))[0]]
+    comings = [stays(data.tracks[person]).ravel() for person in data.tracked]
+    regular = np.union1d(usual, _frames(clock, np.concatenate([np.zeros(0), *comings])))
+    bounds = [lane.spans[side] for lane in data.lanes.values() for side in ("start", "end")]
+    cuts = np.union1d(
+        regular, _frames(clock, np.concatenate([said_spans(vocabulary, data).ravel(), *bounds]))
+    )
+    return clock[cuts[:-1]], clock[cuts[1:]], np.isin(cuts[:-1], regular)
+
+
 def said_spans(vocabulary: Vocabulary, data: RecordingData) -> Array:
     """(spans, 2): the start and end of each link, and of each label that the model can learn from."""
     taught = {tier for k, tier in enumerate(vocabulary.layout.tiers) if k not in vocabulary.given}
@@ -154,14 +158,6 @@ def said_spans(vocabulary: Vocabulary, data: RecordingData) -> Array:
     lanes = [lane.spans for key, lane in data.lanes.items() if key.tier in taught and key.person in owners]
     links = np.array([(link.start, link.end) for link in data.links]).reshape(-1, 2)
     return np.concatenate([links, *(np.c_[spans["start"], spans["end"]] for spans in lanes)])
-
-
-def _presence(spans: Array) -> Array:
-    """The times at which a track begins, breaks off, resumes and ends, in order."""
-    breaks = np.flatnonzero(spans["start"][1:] > spans["end"][:-1] + HAIR)
-    return np.sort(
-        np.r_[spans["start"][0], spans["end"][breaks], spans["start"][breaks + 1], spans["end"][-1]]
-    )
 
 
 def _frames(clock: Array, times: Array) -> Array:
@@ -187,10 +183,8 @@ def links_at(data: RecordingData, times: Array, frame: Array, person: Array) -> 
 
 def joined(parts: Sequence[Scenes]) -> Scenes:
     """The scenes of several recordings as one. Features that some lack are blank there."""
-    frames, rows = (
-        np.cumsum([0, *map(len, lengths)])
-        for lengths in zip(*((s.times, s.frame) for s in parts), strict=True)
-    )
+    frames = np.cumsum([0, *(len(scenes.times) for scenes in parts)])
+    rows = np.cumsum([0, *(len(scenes.frame) for scenes in parts)])
 
     def stacked(name: str) -> Array:
         return np.concatenate([getattr(scenes, name) for scenes in parts])
@@ -205,6 +199,9 @@ def joined(parts: Sequence[Scenes]) -> Scenes:
                 table[first:last] = getattr(scenes, name)
         return table
 
+    links = [
+        s.links + np.array([row, row, 0]) for s, row in zip(parts, rows, strict=False) if s.links is not None
+    ]
     return Scenes(
         np.repeat(np.arange(len(parts)), np.diff(frames)),
         stacked("times"),
@@ -213,13 +210,7 @@ def joined(parts: Sequence[Scenes]) -> Scenes:
         stacked("boxes"),
         stacked("actions"),
         stacked("activities"),
-        np.concatenate(
-            [
-                s.links + np.array([row, row, 0])
-                for s, row in zip(parts, rows, strict=False)
-                if s.links is not None
-            ]
-        ),
+        np.concatenate(links),
         stacked("sizes"),
         features("appearance"),
         features("motion"),
@@ -235,7 +226,7 @@ def split(result: Result, parts: Sequence[Scenes]) -> list[Result]:
 
 
 def prediction(vocabulary: Vocabulary, scheme: Scheme, sample: Sample, result: Result) -> Prediction:
-    scenes, layout = sample.scenes, sample.scenes.layout
+    scenes = sample.scenes
     starts, ends = scenes.times[scenes.frame], sample.ends[scenes.frame]
     scene = result.activities, result.activity_confidence
     segments = [vocabulary.scene.segments(scheme, NOBODY, scenes.times, sample.ends, *scene)]
@@ -251,6 +242,13 @@ def prediction(vocabulary: Vocabulary, scheme: Scheme, sample: Sample, result: R
         table = np.zeros(len(when), STEP)
         table["person"], table["start"], table["confidence"] = who, when, confidence.prod(axis=1)
         steps.append(table[np.argsort(table["person"], kind="stable")] if (labels >= 0).any() else table[:0])
+    return Prediction(np.concatenate(segments), _edges(sample, result), np.concatenate(steps))
+
+
+def _edges(sample: Sample, result: Result) -> Array:
+    """One for each unbroken run of steps over which two people are joined."""
+    scenes, layout = sample.scenes, sample.scenes.layout
+    starts, ends = scenes.times[scenes.frame], sample.ends[scenes.frame]
     pairs = layout.pairs.order[result.edges[layout.pairs.order]]
     one, other = layout.first[pairs], layout.second[pairs]
     fresh = np.ones(len(pairs), bool)
@@ -261,4 +259,4 @@ def prediction(vocabulary: Vocabulary, scheme: Scheme, sample: Sample, result: R
     edges["one"], edges["other"] = scenes.person[one[first]], scenes.person[other[first]]
     edges["start"], edges["end"] = starts[one[first]], ends[one[last - 1]]
     edges["strength"] = np.bincount(np.cumsum(fresh) - 1, result.strength[pairs]) / (last - first)
-    return Prediction(np.concatenate(segments), edges, np.concatenate(steps))
+    return edges

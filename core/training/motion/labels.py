@@ -21,12 +21,6 @@ class Wearer(NamedTuple):
     owners: dict[int, int]
     """By tier, whose lane is read: the person's or, for someone who is alone, the scene's."""
 
-    @property
-    def group(self) -> tuple[bool, str]:
-        """What is held out together: the subject or, without one, the recording."""
-        subject = self.data.recording.subject
-        return bool(subject), subject or self.data.name
-
     def spans(self, tiers: Sequence[int]) -> list[Array]:
         """Every rater's segments on those tiers."""
         keys = [

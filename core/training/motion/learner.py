@@ -9,13 +9,12 @@ import numpy as np
 from kinegraph.core.arrays import Array
 from kinegraph.core.channels import Channels
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.evaluation.folds import Span, sources
 from kinegraph.core.features.motion import describer as features
-from kinegraph.core.features.motion.body import Body, Habit
-from kinegraph.core.features.motion.bones import Bones
 from kinegraph.core.features.motion.describer import Describer, Signals
-from kinegraph.core.features.motion.sensors import Sensors
 from kinegraph.core.features.motion.steps import Clock, choose_step, period_of
 from kinegraph.core.formats.media import channels_key, load_channels
+from kinegraph.core.parallel import in_parallel
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.project.prediction import STEP, Prediction
 from kinegraph.core.project.recording import RecordingData
@@ -23,11 +22,11 @@ from kinegraph.core.project.records import HAIR
 from kinegraph.core.project.results import Model
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.segmenter import model as crf
-from kinegraph.core.segmenter.examples import Example, in_parallel
+from kinegraph.core.segmenter.examples import Example
 from kinegraph.core.segmenter.saving import pack, unpack
 from kinegraph.core.segmenter.states import Columns, StateSpace
 from kinegraph.core.structure import UNKNOWN, Structure
-from kinegraph.core.training.layout import Layout
+from kinegraph.core.training.layout import Layout, overlapping
 from kinegraph.core.training.learner import Fit, Method
 from kinegraph.core.training.motion.labels import Wearer, bound_tiers, learnable, source_columns, wearers
 from kinegraph.core.training.motion.warm import Lineage
@@ -57,6 +56,7 @@ def fit(
     method: Method,
     progress: Progress,
     previous: Model | None,
+    hold_out: bool = True,
 ) -> Fit:
     everyone = [one for data in recordings for one in wearers(scheme, data)]
     layout = Layout.of(scheme, learnable(scheme, everyone))
@@ -80,23 +80,20 @@ def fit(
     middles = [(clock.starts + clock.ends) / 2 for clock in clocks]
     labels = [layout.read(scheme, p.data, p.person, times) for p, times in zip(people, middles, strict=True)]
     if not any((found >= 0).any() for found in labels):
-        raise KinegraphError(f"{people[0].data.name}: no label covers a time at which there are channels.")
-    names = sorted({one.group for one in people})
-    groups = [names.index(one.group) for one in people]
-    inputs = (step, reach, layout.structure(scheme), [channels_key(one.data, one.person) for one in people])
-    lineage, earlier = Lineage.of(inputs, labels, groups), None
-    if (
-        previous
-        and previous.settings.get("format") == FORMAT
-        and previous.settings["layout"] == whole.to_json()
-    ):
-        saved = unpacked(previous)
-        if continued := saved.lineage.continued(lineage):
-            lineage, earlier = continued, saved
-    describer = earlier.describer if earlier else Describer.fit(channels, step, reach)
-    if not describer.body and not describer.sensors:
         raise KinegraphError(
-            f"{people[0].data.name}: every channel is blank, as in all the labelled recordings."
+            f"{people[0].data.name}: no label covers a time at which there are channels. "
+            "Check that the labels and the channels share a clock."
+        )
+    source = sources(one.data for one in people)
+    numbers = {name: number for number, name in enumerate(sorted({source(one.data) for one in people}))}
+    groups = [numbers[source(one.data)] for one in people]
+    inputs = (step, reach, layout.structure(scheme), [channels_key(one.data, one.person) for one in people])
+    lineage, earlier = _warm_start(previous, whole, Lineage.of(inputs, labels, groups))
+    describer = earlier.describer if earlier else Describer.fit(channels, step, reach)
+    if not describer.cues:
+        raise KinegraphError(
+            f"{people[0].data.name}: every channel is blank, as in all the labelled recordings. "
+            "Label a recording whose channels have values."
         )
 
     def example(i: int) -> Example:
@@ -110,7 +107,8 @@ def fit(
     space = crf.space_for(layout.structure(scheme), method)
     trained, held = crf.fit(space, examples, method, part(progress, 0.1, 1), earlier and earlier.trained)
     held_out: dict[int, Prediction] = {}
-    for one, clock, found in zip(people, clocks, held, strict=False):
+    for one, clock, found in zip(people, clocks, held if hold_out else [], strict=False):
+        progress(1, "Scoring the held-out labels")
         said = _prediction(scheme, layout, one, clock.starts, clock.ends, found, layout.tiers)
         held_out[one.data.id] = Prediction.joined([held_out.get(one.data.id, Prediction()), said])
     arrays: dict[str, Array] = {}
@@ -120,15 +118,17 @@ def fit(
     return Fit(model, held_out, _summary(seconds, len({one.data.id for one in people})))
 
 
-def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progress) -> Prediction:
+def predict(
+    model: Model,
+    scheme: Scheme,
+    data: RecordingData,
+    progress: Progress,
+    wanted: Sequence[Span] | None = None,
+) -> Prediction:
     if model.settings.get("format") != FORMAT:
         raise KinegraphError("Another version of Kinegraph trained the motion model. Train it again.")
     saved, whole = unpacked(model), Layout.from_json(model.settings["layout"])
-    cut = len(whole.tiers) - saved.given
-    learned, given = (
-        Layout(whole.tiers[:cut], whole.labels[:cut]),
-        Layout(whole.tiers[cut:], whole.labels[cut:]),
-    )
+    learned, given = whole.split(saved.given)
     spoken = [
         tier
         for tier, labels in zip(learned.tiers, learned.labels, strict=True)
@@ -149,7 +149,8 @@ def predict(model: Model, scheme: Scheme, data: RecordingData, progress: Progres
         x = Signals(saved.describer, channels, clock, inputs, partial(share, 0, "Predicting")).features()
         rows, starts, ends = _cut_at_labels(clock, one, layout)
         known = layout.read(scheme, data, one.person, (starts + ends) / 2)
-        found = saved.trained.label(space, x, known, share, rows, source_columns(learned, layout))
+        asked = None if wanted is None else overlapping(starts, ends, np.reshape(wanted, (-1, 2)))
+        found = saved.trained.label(space, x, known, share, rows, source_columns(learned, layout), asked)
         parts.append(_prediction(scheme, layout, one, starts, ends, found, spoken))
     return Prediction.joined(parts)
 
@@ -161,12 +162,21 @@ def warm_up() -> None:
 
 
 def unpacked(model: Model) -> Saved:
-    saved: Saved = unpack(
-        model.settings["model"],
-        model.arrays,
-        (Saved, Describer, Body, Bones, Habit, Sensors, Lineage, *crf.TYPES),
-    )
+    saved: Saved = unpack(model.settings["model"], model.arrays, Saved)
     return saved
+
+
+def _warm_start(previous: Model | None, whole: Layout, lineage: Lineage) -> tuple[Lineage, Saved | None]:
+    """The new model's lineage, and the model to start from if `previous` will do."""
+    if (
+        previous
+        and previous.settings.get("format") == FORMAT
+        and previous.settings["layout"] == whole.to_json()
+    ):
+        saved = unpacked(previous)
+        if continued := saved.lineage.continued(lineage):
+            return continued, saved
+    return lineage, None
 
 
 def _given(scheme: Scheme, given: Layout, one: Wearer, times: Array) -> Array:
