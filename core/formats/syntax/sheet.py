@@ -143,6 +143,9 @@ class Columns:
         """Each column's heading as it was typed."""
         self._cells: dict[str, list[str]] = {}
         flat: list[str] = []
+        one_copy = dict[
+            str, str
+        ]().setdefault  # most cells repeat, and a large table must stay small to be quick
         width, short = len(header.cells), False
         for line, row in sheet.rows():
             comment = row[0][:1] == "#" and not "".join(row[1:]).strip()
@@ -150,7 +153,9 @@ class Columns:
                 short = False
                 continue
             short = len(row) < width
-            flat += row if len(row) == width else self._fitted(row, width, line)
+            if len(row) != width:
+                row = self._fitted(row, width, line)
+            flat += map(one_copy, row, row)
             self.lines.append(line)
         unfinished = self.lines and not self.source.data().endswith((b"\n", b"\r"))
         if unfinished and short:
