@@ -6,13 +6,16 @@ from typing import Any, Self
 import pandas as pd
 
 from kinegraph.core.batch.workers import Workers
+from kinegraph.core.detection.names import BUILT_IN, EVERY
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.agreement import agreement
 from kinegraph.core.evaluation.validation import evaluate
+from kinegraph.core.formats.exporting import export
 from kinegraph.core.formats.importing import plan_import
 from kinegraph.core.formats.media import load_channels
 from kinegraph.core.formats.options import ImportOptions
-from kinegraph.core.formats.outgoing import GROUP, PREDICTED, Outgoing
+from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
+from kinegraph.core.formats.sightings import GROUP
 from kinegraph.core.progress import silent
 from kinegraph.core.project import store
 from kinegraph.core.project.summary import describe
@@ -87,6 +90,16 @@ class Project:
         ]
         box = ["x", "y", "width", "height"]
         return pd.DataFrame(rows, columns=["scene", "frame", "person", *box, *tiers, GROUP, PREDICTED])
+
+    def export(self, out: str | Path, format: str | None = None, predicted: bool = False) -> list[str]:
+        """Write the labels as `kinegraph export` does, and return notes on what was left out."""
+        return export(self._project, Path(out), format, predicted).notes
+
+    def detect(self, detector: str = BUILT_IN, every: float = EVERY, accept: bool = False) -> int:
+        """Find people in all pictures as `kinegraph detect` does, and say how many."""
+        from kinegraph.core.detection.finding import find_people  # OpenCV is slow to import
+
+        return find_people(self._project, name=detector, every=every, accept=accept)
 
     def _outgoing(self, predicted: bool) -> Outgoing:
         project = self._project

@@ -47,4 +47,5 @@ def project_of(sample: Sample, progress: Progress = silent) -> Path:
                 sample.folder, home / sample.name, copy_function=shutil.copyfile, dirs_exist_ok=True
             )
             project.apply(plan_import(project, [Path(copy)], progress=progress).edit)
+            project.forget_steps()
         return project.path

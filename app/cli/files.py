@@ -65,7 +65,7 @@ def import_files(
     )
     with created_if_needed(path) as project, progress_bar() as progress:
         imported = plan_import(project, paths, options, progress)
-        project.apply(imported.edit)
+        project.apply(imported.edit, progress)
     tell(imported.notes)
     typer.echo(f"{imported.edit.title}: done." if imported.edit else "The project has all of this already.")
 
@@ -86,8 +86,9 @@ def export(
     from kinegraph.core.project.store import Project
 
     with Project(path) as project, progress_bar() as progress:
-        notes = exporting.export(project, out, format_, predicted, progress)
-    tell(notes)
+        exported = exporting.export(project, out, format_, predicted, progress)
+    tell(exported.notes)
+    typer.echo(f"Wrote {exported.place}.")
 
 
 def info(path: ProjectPath, as_json: Json = False) -> None:

@@ -8,7 +8,7 @@ _FLAGS = {
     "--time-column": "the preview's “Time column”",
     "--time-unit": "the preview's “Its unit”",
     "--label-column": "the preview's “Label column”",
-    "--rate": "“Set the rate”",
+    "--rate": "File ▸ Set the rate",
     "--predicted": "“Fill in with predictions”",
     "--folder photos": "File ▸ Import a folder of separate photos",
 }

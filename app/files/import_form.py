@@ -41,11 +41,13 @@ class _RateField(QDoubleSpinBox):
 
 
 def ask_rate(window: Window, options: ImportOptions, start: Start) -> None:
-    """For files that turned out to have no clock. They are read again."""
+    """For files that have no clock. They are read again."""
     rate = _RateField()
-    dialogs.Form(
-        window, "Frames a second", {"Rate": rate}, lambda: start(replace(options, rate=rate.value()))
-    )
+    rate.setValue(1 / window.document.data.step)
+    why = "It is for files with no clock of their own. What you have labelled stays on its frames."
+    fields: dict[str, QWidget] = {"Frames": rate, "_why": label(why, "muted", wrap=True)}
+    dialogs.Form(window, "Set the rate", fields, lambda: start(replace(options, rate=rate.value())))
+    rate.selectAll()
 
 
 class TableForm:

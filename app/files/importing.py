@@ -14,6 +14,7 @@ from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.widgets import tool
 from kinegraph.app.window import Window
 from kinegraph.core.errors import KinegraphError
+from kinegraph.core.formats.media import locate
 from kinegraph.core.formats.options import ImportOptions
 from kinegraph.core.formats.registry import SUFFIXES
 from kinegraph.core.progress import Progress
@@ -55,6 +56,17 @@ class Importer(QObject):
         )
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
 
+    def ask_rate(self) -> None:
+        from kinegraph.app.files.import_form import ask_rate
+
+        data = self._window.document.data
+        paths = list(dict.fromkeys(locate(data, media) for media in data.media if media.format != "video"))
+        if not paths:
+            raise KinegraphError(
+                "Open a recording of motion, or a folder of frames. A video has its own clock."
+            )
+        ask_rate(self._window, ImportOptions(recording=data.name, folder="clip"), partial(self.start, paths))
+
     def begin(self, paths: list[Path], options: ImportOptions) -> None:
         """Import at once or, if the files are channel tables, after showing how the first will be read."""
 
@@ -83,8 +95,7 @@ class Importer(QObject):
                 imported = plan_import(project, paths, options, progress)
             except KinegraphError as refusal:
                 return refusal
-            progress(1, "Saving")
-            project.apply(imported.edit)
+            project.apply(imported.edit, progress)
             return imported
 
         def done(outcome: "Imported | KinegraphError") -> None:
@@ -138,6 +149,7 @@ def install(window: Window) -> Importer:
                 modes.ExistingFiles, ImportOptions(recording=window.document.data.name or None)
             ),
         ),
+        (Command("set_rate", "Set the rate…", "File"), importer.ask_rate),
     )
     window.toolbar.addWidget(tool(window.commands["import"], text=True))
     return importer

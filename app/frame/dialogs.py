@@ -99,4 +99,4 @@ def ask_where(
     )
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.selectFile(name)
+    dialog.selectFile(name.replace("/", " "))

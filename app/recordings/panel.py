@@ -119,4 +119,5 @@ def install(window: Window) -> RecordingsPanel:
     ]
     window.commands.add(*own)
     panel.view.addActions([window.commands[command.id] for command, _ in own])
+    panel.view.insertAction(window.commands["remove_recording"], window.commands["set_rate"])
     return panel

@@ -78,7 +78,7 @@ class Report(QDialog):
                 write_report(project, out, predicted, evaluation, progress=progress)
 
             window.jobs.on_project(
-                "Writing the report", work, lambda _: window.report(f"Exported {out.name}", [])
+                "Writing the report", work, lambda _: window.report(f"Exported to {out}", [])
             )
 
         dialogs.ask_where(
@@ -92,7 +92,7 @@ class Report(QDialog):
             def work(project: Project, progress: Progress) -> None:
                 write_tables(project, statistics(project, predicted, progress), out)
 
-            window.jobs.on_project("Counting", work, lambda _: window.report(f"Exported to {out.name}", []))
+            window.jobs.on_project("Counting", work, lambda _: window.report(f"Exported to {out}", []))
 
         mode = QFileDialog.FileMode.AnyFile
         asking = dialogs.ask_paths(

@@ -113,7 +113,7 @@ class VersionsSheet(Sheet):
             self._window.jobs.on_project(
                 "Exporting",
                 lambda project, _: model_file.export_model(project, version, out),
-                lambda _: self._window.report(f"Exported {out.name}", []),
+                lambda _: self._window.report(f"Exported to {out}", []),
             )
 
         name = f"{self._document.path.stem} {version.kind} {version.id}"

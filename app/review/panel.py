@@ -94,7 +94,7 @@ class ReviewPanel(Panel):
         if item.recording != document.data.id:
             return "You have opened another recording. Accept or Skip goes on with the queue."
         lanes: dict[int, dict[int, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-        for one in sorted(self.reviewer.proposal().applied(Segment, []), key=lambda segment: segment.start):
+        for one in sorted(self.reviewer.proposal().adds(Segment), key=lambda segment: segment.start):
             lanes[one.person][one.tier][scheme.labels[one.label].name] = None
         if not lanes:
             return "The model says nothing more here. Label what you see."

@@ -218,7 +218,7 @@ class Reviewer(QObject):
 
 def _within(item: Item, edit: Edit) -> bool:
     """Whether the edit labels any of the item's stretch."""
-    added = edit.applied(Segment, [])
+    added = edit.adds(Segment)
     return any(s.recording == item.recording and s.start < item.end and s.end > item.start for s in added)
 
 

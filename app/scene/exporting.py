@@ -91,7 +91,7 @@ def _save_film(window: Window, media: Media, out: Path) -> None:
         )
         write_film(out, painted(progress), (size.width(), size.height()), 1 / data.step, samples)
 
-    window.jobs.start("Exporting", write, lambda _: window.say(f"Exported {out.name}"))
+    window.jobs.start("Exporting", write, lambda _: window.say(f"Exported to {out}"))
 
 
 def _pictures(window: Window) -> Media:
@@ -110,7 +110,7 @@ def ask(window: Window, film: bool) -> None:
     _pictures(window)
     kinds = {"MP4": ".mp4"} if film else {"PNG": ".png", "SVG": ".svg"}
     title = "Export the selected range" if film and window.place.range else "Export"
-    name = f"{window.document.data.name} graph".replace("/", " ")
+    name = f"{window.document.data.name} graph"
     dialogs.ask_where(window, title, name, kinds, lambda out: save(window, film, out))
 
 

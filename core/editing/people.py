@@ -93,7 +93,7 @@ def face(
     """Turn each (person, start, end) to one of `DIRECTIONS`. The scheme gets the tier and labels if it lacks them."""
     edit = Edit(f"Face {DIRECTIONS[direction]}")
     if (tier := facing_tier(scheme)) is None:
-        (made,) = schemes.add_tier(scheme, FACING).applied(Tier, [])
+        (made,) = schemes.add_tier(scheme, FACING).adds(Tier)
         tier = made._replace(given=data.pictures is None)
         edit = edit.then(Edit.of("", added=[tier]))
     known = {label.name.casefold() for label in scheme.after(edit).labels_of(tier.id)}

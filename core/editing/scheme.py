@@ -180,7 +180,7 @@ def _free(name: str, taken: list[str]) -> str:
 
 def _check(project: Project, edit: Edit, progress: Progress) -> None:
     """Refuse an edit if the user's labels would break the scheme that it makes. It may relabel segments."""
-    scheme, relabelled = project.scheme().after(edit), {s.id: s for s in edit.applied(Segment, [])}
+    scheme, relabelled = project.scheme().after(edit), {s.id: s for s in edit.adds(Segment)}
     for data in each(project.load_all(), progress, _CHECKING):
         old = [segment for segment in data.segments if segment.id in relabelled]
         if found := _breach(scheme, data.after(Edit.of("", old, [relabelled[s.id] for s in old]))):

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from kinegraph.core.bulk import collector_paused, slices
 from kinegraph.core.errors import KinegraphError
@@ -21,12 +22,18 @@ from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Media
 from kinegraph.core.project.store import SUFFIX, Project
-from kinegraph.core.wording import counted
 
 _UNSAFE = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$|%(?=[0-9a-f]{2})|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:$|\.)).',
     re.IGNORECASE,
 )
+
+
+class Exported(NamedTuple):
+    place: Path
+    """The file or folder that was written."""
+    notes: list[str]
+    """What was left out."""
 
 
 @collector_paused()
@@ -37,8 +44,8 @@ def export(
     predicted: bool = False,
     progress: Progress = silent,
     recordings: Collection[int] | None = None,
-) -> list[str]:
-    """Write every recording, or only `recordings`, and return notes on what was left out.
+) -> Exported:
+    """Write every recording, or only `recordings`.
 
     A format that has a file for each recording writes a folder, unless there is only one such file.
     """
@@ -70,16 +77,15 @@ def export(
             f"{out}: the project has nothing that {entry.title} can hold. Choose another format."
         )
     if len(files) == 1 and not out.is_dir():
-        targets = [out]
+        place, targets = out, [out]
     else:
-        folder = out.with_suffix("") if out.suffix.lower() in entry.suffixes and not out.is_dir() else out
-        targets = [folder / (name + entry.suffixes[0]) for name in _file_names([name for name, _ in files])]
-        outgoing.notes.append(f"{counted(len(files), 'file')} went into the folder {folder}.")
+        place = out.with_suffix("") if out.suffix.lower() in entry.suffixes and not out.is_dir() else out
+        targets = [place / (name + entry.suffixes[0]) for name in _file_names([name for name, _ in files])]
         refuse_precious(project, targets)
     pulse = partial(progress, 1.0, f"Writing {out.name}")
     contents = (_packed(path, data, pulse) for path, (_, data) in zip(targets, files, strict=True))
     write_whole(zip(targets, contents, strict=True), make_folder=targets != [out])
-    return list(dict.fromkeys(outgoing.notes))
+    return Exported(place, list(dict.fromkeys(outgoing.notes)))
 
 
 def _usual(out: Path, recordings: Sequence[RecordingData]) -> Format:

@@ -11,7 +11,7 @@ from kinegraph.core.formats.contents import Span
 from kinegraph.core.formats.filled import Filled, filled
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.registry import IMAGES
-from kinegraph.core.formats.sightings import GROUP, Sightings, sightings
+from kinegraph.core.formats.sightings import Sightings, sightings
 from kinegraph.core.formats.source import members
 from kinegraph.core.formats.syntax.sheet import key
 from kinegraph.core.progress import Progress
@@ -21,7 +21,6 @@ from kinegraph.core.project.records import NOBODY
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.wording import listed
 
-__all__ = ["GROUP", "PREDICTED", "Outgoing"]
 PREDICTED = "predicted"
 
 Part = Literal["boxes", "links", "segments", "point events", "notes", "recipients", "raters", "confidences"]

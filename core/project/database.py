@@ -56,6 +56,9 @@ class Database:
     def _prepare(self, create: bool) -> None:
         self.sql.execute("PRAGMA foreign_keys = ON")
         self.sql.execute("PRAGMA trusted_schema = OFF")
+        self.sql.execute(
+            "PRAGMA cache_spill = OFF"
+        )  # a large edit then locks readers out only while it commits
         if create and not self._pragma("page_count"):
             self.sql.execute("PRAGMA auto_vacuum = FULL")
             with self.writing():

@@ -123,6 +123,11 @@ class Project:
     def redo(self) -> Edit:
         return self._travel(undone=True)
 
+    def forget_steps(self) -> None:
+        """Make the project as it is the point from which undo starts."""
+        with self.database.writing() as sql:
+            sql.execute("DELETE FROM history")
+
     def steps(self) -> tuple[str, str]:
         """The titles of what undo and redo would do, blank where there is nothing."""
         with self.database.reading() as sql:

@@ -1,5 +1,6 @@
 """What a project holds, in figures."""
 
+from collections import defaultdict
 from operator import attrgetter
 from typing import Any
 
@@ -8,28 +9,48 @@ from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Media, Recording, Tier
 from kinegraph.core.project.store import Project
 
+_STAYS = """SELECT id, (SELECT until FROM boxes WHERE person = people.id ORDER BY time DESC LIMIT 1)
+    - (SELECT MIN(time) FROM boxes WHERE person = people.id) FROM people WHERE recording = ?"""
+"""For each person, the seconds from their first box to the end of their last."""
+
+
+def has_boxes(project: Project) -> bool:
+    with project.database.reading() as sql:
+        return bool(sql.execute("SELECT 1 FROM boxes LIMIT 1").fetchone())
+
 
 def labelled_share(project: Project, recording: Recording, at_hand: RecordingData) -> float:
-    """The share of a recording that its fullest lane covers, not counting given tiers.
+    """How much of its fullest tier is labelled, over all its people. Given tiers do not count.
 
-    It reads no boxes or links, and no segments either if `at_hand` is a snapshot of this recording.
+    It reads no segments if `at_hand` is a snapshot of this recording.
     """
     with project.database.reading() as sql:
-        given = [tier.id for tier in project.records(Tier, given=True)]
+        tiers = {tier.id: tier.owner for tier in project.records(Tier, given=False)}
         if at_hand.id == recording.id:
-            start, end = at_hand.span
+            data = at_hand
             lanes = [
-                (key.tier, (lane.spans["end"] - lane.spans["start"]).sum())
-                for key, lane in at_hand.lanes.items()
+                (k.tier, k.rater, (one.spans["end"] - one.spans["start"]).sum())
+                for k, one in data.lanes.items()
             ]
         else:
-            start, end = RecordingData(
+            data = RecordingData(
                 recording, project.path, tuple(project.records(Media, recording=recording.id))
-            ).span
-            query = 'SELECT tier, SUM("end" - start) FROM segments WHERE recording = ? GROUP BY person, tier, rater'
+            )
+            query = 'SELECT tier, rater, SUM("end" - start) FROM segments WHERE recording = ? GROUP BY 1, 2'
             lanes = sql.execute(query, (recording.id,)).fetchall()
-    fullest = max((length for tier, length in lanes if tier not in given), default=0)
-    return min(1.0, float(fullest) / (end - start)) if end > start else 0.0
+        stays = sql.execute(_STAYS, (recording.id,)).fetchall()
+    whole, wearers = data.span[1] - data.span[0], {media.person for media in data.media}
+    room = {
+        "scene": whole,
+        "person": sum(whole if who in wearers or stay is None else stay for who, stay in stays),
+    }
+    lengths: dict[tuple[int, str], float] = defaultdict(float)
+    for tier, rater, length in lanes:
+        lengths[tier, rater] += length
+    shares = [
+        length / room[tiers[tier]] for (tier, _), length in lengths.items() if room.get(tiers.get(tier, ""))
+    ]
+    return min(1.0, float(max(shares, default=0)))
 
 
 def describe(project: Project) -> dict[str, Any]:

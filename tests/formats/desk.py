@@ -60,7 +60,7 @@ class Desk:
         return sorted(rows)
 
     def export(self, name, format=None, **options):
-        self.notes = "\n".join(export(self.project, self.folder / name, format, **options))
+        self.notes = "\n".join(export(self.project, self.folder / name, format, **options).notes)
         return self.folder / name
 
     def rows(self, format, **options):

@@ -114,7 +114,7 @@ def test_suggested_boxes_are_not_exported(street):
 def test_an_export_says_what_it_left_out(street, format):
     street.add("n.csv", "recording,tier,start,end,label,person,note\ns,t,0,1,x,a,a note\n")
     street.export("out", format)
-    assert ("segments" if format == "mot" else "notes") in street.notes
+    assert {"mot": "segments", "eaf": "boxes"}.get(format, "notes") in street.notes
 
 
 def test_eaf_has_its_parts_in_order_and_children_under_their_parents(desk, other):

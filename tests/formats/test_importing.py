@@ -5,7 +5,10 @@ from formats import synthetic
 
 from kinegraph.core.errors import Cancelled, KinegraphError
 from kinegraph.core.formats.importing import plan_import
+from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import Recording
 from kinegraph.core.project.scheme import DIRECTIONS
+from kinegraph.core.project.summary import labelled_share
 
 WALK = "time,a\n" + "".join(f"{i},1\n" for i in range(10))
 HEAD = "recording,tier,start,end,label\n"
@@ -237,3 +240,19 @@ def test_a_scene_attaches_to_its_pictures_and_facing_is_then_learned(desk):
 def test_faulty_people_rows_are_refused_by_line(walk, rows, message):
     with pytest.raises(KinegraphError, match=message):
         walk.add("p.csv", PEOPLE + rows)
+
+
+def test_a_new_rate_leaves_imported_labels_at_their_seconds(desk):
+    desk.add("walk.csv", "a,b\n" + "1,2\n" * 600)
+    desk.add("labels.csv", "recording,tier,start,end,label\nwalk,posture,1,2,sitting\n")
+    desk.take(desk.folder / "walk.csv", rate=120)
+    assert (desk.data().span, desk.segments()) == ((0, 5), [("posture", "sitting", 1, 2)])
+
+
+def test_the_labelled_share_counts_everyone_for_as_long_as_they_are_in_view(desk):
+    rows = [f"s,{f},{who},0,0,5,5,{'walk' * (who == 1)}" for who, n in ((1, 30), (2, 90)) for f in range(n)]
+    desk.add("people.csv", "\n".join(["scene,frame,person,x,y,width,height,action", *rows, ""]))
+    data = desk.data()
+    elsewhere = RecordingData(Recording(0, ""), desk.folder)
+    for at_hand in (data, elsewhere):
+        assert labelled_share(desk.project, data.recording, at_hand) == pytest.approx(0.25)

@@ -87,7 +87,7 @@ def segment_rows(draw, names=TEXT):
 
 
 @pytest.mark.parametrize(
-    ("format", "kept"), [("segments", 9), ("boris", 9), ("eaf", 7), ("textgrid", 7), ("audacity", 7)]
+    ("format", "kept"), [("segments", 9), ("boris", 9), ("eaf", 8), ("textgrid", 7), ("audacity", 7)]
 )
 @EXAMPLES
 @given(data=st.data())
@@ -115,10 +115,12 @@ def test_pympi_and_praatio_read_what_was_written(rows):
             one.export("out.TextGrid"), includeEmptyIntervals=False, reportingMode="error"
         )
     marks = [mark for tier in eaf.get_tier_names() for mark in eaf.get_annotation_data_for_tier(tier)]
-    assert sorted(marks) == sorted(
+    notes = [(mark[0], mark[2], mark[3]) for mark in marks if len(mark) == 4]
+    assert sorted(notes) == sorted((round(1000 * r[3]), r[7], r[5]) for r in rows if r[7])
+    assert sorted(mark for mark in marks if len(mark) == 3) == sorted(
         (round(1000 * r[3]), max(round(1000 * r[4]), round(1000 * r[3]) + 1), r[5]) for r in rows
     )
-    assert dict(eaf.properties)["lastUsedAnnotationId"] == str(len(rows))
+    assert dict(eaf.properties)["lastUsedAnnotationId"] == str(len(marks))
     assert sorted(
         (entry[0], entry[-2], entry[-1]) for tier in grid.tiers for entry in tier.entries
     ) == sorted(row[3:6] for row in rows)

@@ -36,9 +36,7 @@ def ties(outgoing: Outgoing, data: RecordingData) -> list[Tie]:
             for a, b in gaps(said[one, other], start, end)
         ]
     if not outgoing.predicted:
-        outgoing.notes.append(
-            "It has only your links. Fill in with predictions (--predicted) for the inferred edges."
-        )
+        outgoing.notes.append("It has only your links. --predicted adds the inferred edges.")
     order = {person: place for place, person in enumerate(data.people)}
     turned = [
         tie if order[tie.one] < order[tie.other] else tie._replace(one=tie.other, other=tie.one)

@@ -5,13 +5,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import count
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from kinegraph.core.bulk import paced
+from kinegraph.core.bulk import grouped, paced
 from kinegraph.core.formats.contents import Contents, Span, TierSpec
 from kinegraph.core.formats.labels import scheme as scheme_file
 from kinegraph.core.formats.labels.lanes import EVENTS, Title, lanes_of
@@ -21,15 +23,19 @@ from kinegraph.core.formats.outgoing import PREDICTED, Outgoing
 from kinegraph.core.formats.source import Source
 from kinegraph.core.formats.syntax.markup import Verbatim, child, escaped, parsed, serialised
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import Label
+from kinegraph.core.project.scheme import Scheme
 
 _SCHEME = "kinegraph.scheme"
 """A property of the header that holds the scheme file, for what ELAN has no place for."""
 _LANGUAGE = "und"
-_WITHIN = "Included_In"
+_WITHIN, _ATTACHED = "Included_In", "Symbolic_Association"
 
+_NOTES = "[notes]"
+"""The linguistic type, and the start of the name, of a tier that holds its parent's notes. No `Title` starts so."""
 Extent = tuple[float, float]
-Marks = list[tuple[int, int, str]]
-"""Start and end in milliseconds, and the label."""
+Marks = list[tuple[int, int, Span]]
+"""Each segment after its start and end in milliseconds."""
 
 
 def read(source: Source, options: ImportOptions) -> Contents:
@@ -43,6 +49,11 @@ def read(source: Source, options: ImportOptions) -> Contents:
     contents.aliases[""] = [unquote(entry.get("MEDIA_URL", "")) for entry in media]
     shift = source.number(media[0].get("TIME_ORIGIN", 0), "TIME_ORIGIN") if media else 0.0
     tiers = {tier.get("TIER_ID", ""): tier for tier in root.iterfind("TIER")}
+    remarks = {
+        entry.get("ANNOTATION_REF"): entry.findtext("ANNOTATION_VALUE", "")
+        for entry in root.iterfind(f"TIER[@LINGUISTIC_TYPE_REF='{_NOTES}']/ANNOTATION/REF_ANNOTATION")
+    }
+    tiers = {name: tier for name, tier in tiers.items() if tier.get("LINGUISTIC_TYPE_REF") != _NOTES}
     extents = _extents(source, root, tiers, contents.notes)
     lanes: dict[str, list[Span]] = {}
     for name, tier in tiers.items():
@@ -56,11 +67,11 @@ def read(source: Source, options: ImportOptions) -> Contents:
                 contents.notes.append(f"annotations without {'times' if label else 'text'} were left out")
                 continue
             start, end = ((time + shift) / 1000 for time in extent)
-            lanes[name].append(
-                title.span(
-                    label, start, start if title.kind == EVENTS and extent[1] - extent[0] <= 1 else end
-                )
+            span = title.span(
+                label, start, start if title.kind == EVENTS and extent[1] - extent[0] <= 1 else end
             )
+            note = remarks.get(annotation.get("ANNOTATION_ID"))
+            lanes[name].append(span._replace(note=note) if note else span)
         contents.spans += lanes[name]
     known = {spec.name: spec for spec in contents.tiers}
     for spec in _specs(root, tiers, lanes, contents.notes if not embedded else []):
@@ -184,7 +195,7 @@ def _specs(
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     for data in outgoing:
         yield data.name, serialised(_document(outgoing, data), outgoing.notes)
-    outgoing.left_out("boxes", "links", "notes", "recipients", "confidences")
+    outgoing.left_out("boxes", "links", "recipients", "confidences")
 
 
 def _marks(outgoing: Outgoing, data: RecordingData) -> dict[Title, Marks]:
@@ -200,7 +211,7 @@ def _marks(outgoing: Outgoing, data: RecordingData) -> dict[Title, Marks]:
                     "ELAN has whole milliseconds from 0: what is earlier, or shorter, was left out."
                 )
             if end > max(start, 0):
-                lanes[title].append((max(start, 0), end, span.label))
+                lanes[title].append((max(start, 0), end, span))
     if any(title.kind == EVENTS for title in lanes):
         outgoing.notes.append(
             "ELAN has no point events, so each lasts a millisecond on a tier marked (events)."
@@ -244,6 +255,67 @@ def _annotations(
         )
 
 
+def _add_notes(root: Element, lanes: dict[Title, Marks]) -> int:
+    """A dependent tier for each lane that has notes. Gives the last annotation's number."""
+    marks = [(title, span) for title, own in lanes.items() for _, _, span in own]
+    noted = [(title, number, span.note) for number, (title, span) in enumerate(marks, 1) if span.note]
+    numbers = count(len(marks) + 1)
+    for title, own in grouped(noted, itemgetter(0)).items():
+        tier = child(root, "TIER", TIER_ID=f"{_NOTES} {title}", LINGUISTIC_TYPE_REF=_NOTES, PARENT_REF=title)
+        for _, number, note in own:
+            ids = {"ANNOTATION_ID": f"a{next(numbers)}", "ANNOTATION_REF": f"a{number}"}
+            child(child(child(tier, "ANNOTATION"), "REF_ANNOTATION", **ids), "ANNOTATION_VALUE", note)
+    return len(marks) + len(noted)
+
+
+def _add_tiers(root: Element, outgoing: Outgoing, lanes: dict[Title, Marks]) -> dict[tuple[str, bool], str]:
+    """Gives the linguistic type of each tier, by its name and whether it lies within a parent."""
+    scheme, every = outgoing.scheme, [mark for marks in lanes.values() for mark in marks]
+    slots, tiers = (
+        _time_order(child(root, "TIME_ORDER"), every, outgoing),
+        {t.name: t for t in scheme.tiers.values()},
+    )
+    kinds: dict[tuple[str, bool], str] = {}
+    done = 0
+    for title, marks in lanes.items():
+        parent = tiers[title.tier].parent
+        above = title._replace(tier=scheme.tiers[scheme.labels[parent].tier].name) if parent else None
+        above = above if above in lanes and not title.kind and _inside(marks, lanes[above]) else None
+        kind = kinds.setdefault((title.tier, bool(above)), str(Title(title.tier)) + " [within]" * bool(above))
+        who = {"PARTICIPANT": title.person or None, "ANNOTATOR": title.rater or None}
+        tier = child(root, "TIER", TIER_ID=title, LINGUISTIC_TYPE_REF=kind, PARENT_REF=above, **who)
+        if marks:
+            entries = {label.name: _entry(label) for label in scheme.labels_of(tiers[title.tier].id)}
+            labels = [(entries[span.label], span.label) for _, _, span in marks]
+            tier.append(Verbatim(_annotations(outgoing, labels, slots[done : done + len(marks)], done + 1)))
+        done += len(marks)
+    return kinds
+
+
+def _entry(label: Label) -> str:
+    return f"cveid{label.id}"
+
+
+def _add_types(root: Element, scheme: Scheme, kinds: dict[tuple[str, bool], str]) -> None:
+    """The linguistic types, with the constraints and vocabularies that they refer to."""
+    for (name, within), kind in kinds.items():
+        uses = {"CONSTRAINTS": _WITHIN if within else None, "CONTROLLED_VOCABULARY_REF": name}
+        child(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=kind, TIME_ALIGNABLE="true", **uses)
+    child(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=_NOTES, TIME_ALIGNABLE="false", CONSTRAINTS=_ATTACHED)
+    child(root, "LANGUAGE", LANG_ID=_LANGUAGE, LANG_LABEL="undetermined (und)")
+    child(root, "CONSTRAINT", STEREOTYPE=_WITHIN, DESCRIPTION="Aligned in time, inside a parent annotation")
+    child(root, "CONSTRAINT", STEREOTYPE=_ATTACHED, DESCRIPTION="At most one for each parent annotation")
+    for tier in scheme.tiers.values():
+        vocabulary = child(root, "CONTROLLED_VOCABULARY", CV_ID=tier.name)
+        for label in scheme.labels_of(tier.id):
+            child(
+                child(vocabulary, "CV_ENTRY_ML", CVE_ID=_entry(label)),
+                "CVE_VALUE",
+                label.name,
+                LANG_REF=_LANGUAGE,
+            )
+
+
 def _document(outgoing: Outgoing, data: RecordingData) -> Element:
     scheme, lanes = outgoing.scheme, _marks(outgoing, data)
     root = Element(
@@ -271,63 +343,8 @@ def _document(outgoing: Outgoing, data: RecordingData) -> Element:
                 MEDIA_URL=path.as_uri(),
                 MIME_TYPE=mimetypes.guess_type(path.name)[0] or "video/*",
             )
-    child(header, "PROPERTY", sum(map(len, lanes.values())), NAME="lastUsedAnnotationId")
+    kinds = _add_tiers(root, outgoing, lanes)
+    child(header, "PROPERTY", _add_notes(root, lanes), NAME="lastUsedAnnotationId")
     child(header, "PROPERTY", scheme_file.text_of(scheme), NAME=_SCHEME)
-    slots = _time_order(
-        child(root, "TIME_ORDER"), [mark for marks in lanes.values() for mark in marks], outgoing
-    )
-    tiers = {tier.name: tier for tier in scheme.tiers.values()}
-    entries = {
-        (tier.name, label.name): f"cveid{label.id}"
-        for tier in tiers.values()
-        for label in scheme.labels_of(tier.id)
-    }
-    kinds: dict[tuple[str, bool], str] = {}
-    count = 0
-    for title, marks in lanes.items():
-        parent = tiers[title.tier].parent
-        above = title._replace(tier=scheme.tiers[scheme.labels[parent].tier].name) if parent else None
-        above = above if above in lanes and not title.kind and _inside(marks, lanes[above]) else None
-        kind = kinds.setdefault((title.tier, bool(above)), str(Title(title.tier)) + " [within]" * bool(above))
-        tier = child(
-            root,
-            "TIER",
-            TIER_ID=title,
-            LINGUISTIC_TYPE_REF=kind,
-            PARENT_REF=above,
-            PARTICIPANT=title.person or None,
-            ANNOTATOR=title.rater or None,
-        )
-        if marks:
-            labels = [(entries[title.tier, label], label) for _, _, label in marks]
-            tier.append(
-                Verbatim(_annotations(outgoing, labels, slots[count : count + len(marks)], count + 1))
-            )
-        count += len(marks)
-    for (name, within), kind in kinds.items():
-        child(
-            root,
-            "LINGUISTIC_TYPE",
-            LINGUISTIC_TYPE_ID=kind,
-            TIME_ALIGNABLE="true",
-            GRAPHIC_REFERENCES="false",
-            CONSTRAINTS=_WITHIN if within else None,
-            CONTROLLED_VOCABULARY_REF=name,
-        )
-    child(root, "LANGUAGE", LANG_ID=_LANGUAGE, LANG_LABEL="undetermined (und)")
-    child(
-        root,
-        "CONSTRAINT",
-        STEREOTYPE=_WITHIN,
-        DESCRIPTION="Aligned in time, inside an annotation of the parent tier",
-    )
-    for name, own in tiers.items():
-        vocabulary = child(root, "CONTROLLED_VOCABULARY", CV_ID=name)
-        for choice in scheme.labels_of(own.id):
-            child(
-                child(vocabulary, "CV_ENTRY_ML", CVE_ID=entries[name, choice.name]),
-                "CVE_VALUE",
-                choice.name,
-                LANG_REF=_LANGUAGE,
-            )
+    _add_types(root, scheme, kinds)
     return root

@@ -12,7 +12,7 @@ def rate_of(options: ImportOptions, notes: list[str]) -> float:
     """The rate of a file that has no clock."""
     if options.rate is None:
         notes.append(
-            f"it has no clock, so it was given {DEFAULT_RATE:g} frames a second (--rate sets another)"
+            f"it has no clock, so it was given {DEFAULT_RATE:g} frames a second. Use --rate if that is wrong"
         )
     return options.rate or DEFAULT_RATE
 

@@ -69,7 +69,10 @@ def place_media(draft: Draft, parsed: Parsed, known: KnownMedia) -> int:
             recording, [before.recording], [before.recording._replace(subject=draft.options.subject)]
         )
     if contents.footage and before.tracks and (before.pictures is None or before.frames == new[0].frames):
-        _retime(draft, before)
+        if not before.wearers:
+            _retime(draft, before, imported_too=True)
+    elif replaced and set(replaced) == set(before.media) and replaced[0].digest == parsed.digest:
+        _retime(draft, before, imported_too=bool(contents.spans))
     return recording
 
 
@@ -124,10 +127,13 @@ def _recording_for(draft: Draft, parsed: Parsed) -> int:
     return draft.new_recording(name)
 
 
-def _retime(draft: Draft, before: RecordingData) -> None:
-    """Boxes were placed by frame. When the frames get other times, they and the labels keep their frames."""
+def _retime(draft: Draft, before: RecordingData, imported_too: bool) -> None:
+    """When frames get other times, what was placed by frame or drawn on them keeps its frames.
+
+    Imported labels keep their seconds, unless they came with the frames.
+    """
     after = draft.data(before.id)
-    if before.wearers:
+    if (before.span, before.frames, before.pictures) == (after.span, after.frames, after.pictures):
         return
     frames = range(max(before.frames, after.frames) + 1)
     old, new = (np.array([data.time_of(frame) for frame in frames]) for data in (before, after))
@@ -139,6 +145,7 @@ def _retime(draft: Draft, before: RecordingData) -> None:
 
     boxes = [box for track in before.tracks.values() for box in track.boxes]
     spans: list[Segment | Link] = [*before.segments, *before.links]
+    spans = [span for span in spans if imported_too or span.source != "imported"]
     changed: list[Box | Segment | Link] = [
         box._replace(time=moved(box.time), until=moved(box.until)) for box in boxes
     ]

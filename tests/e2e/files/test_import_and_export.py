@@ -95,3 +95,36 @@ def test_set_the_rate_of_a_file_that_has_no_clock(blank, tmp_path):
     blank.settle()
     assert (blank.document.data.name, blank.document.data.span) == ("bare", pytest.approx((0, 5)))
     assert len(blank.document.recordings) == 3 and "no clock" not in blank.notices
+
+
+def test_set_the_rate_later_and_keep_labels_on_their_frames(blank, tmp_path):
+    np.save(tmp_path / "bare.npy", np.random.default_rng(0).normal(size=(600, 4)))
+    drop(blank, tmp_path / "bare.npy")
+    blank.focus()
+    blank.keys(*["Ctrl+Right"] * 4, *["Ctrl+Shift+Right"] * 8, "2")
+    blank.command("set_rate")
+    fill_form(blank.window, rate="120")
+    blank.settle()
+    assert (blank.document.data.span, blank.segments("posture")) == (
+        pytest.approx((0, 5)),
+        [("sitting", 1, 3)],
+    )
+
+
+def test_export_offers_what_fits_and_starts_as_it_was_left(labelled, tmp_path):
+    labelled.press("Export")
+    form = shown(labelled.window, Form)
+    assert form.fields["Format"].findText("COCO") < 0
+    choose(form.fields["Format"], "ELAN")
+    click(form.ok)
+    choose_file(labelled.window, tmp_path / "all")
+    labelled.settle()
+    assert labelled.status == f"Exported to {tmp_path / 'all'}"
+    assert sorted(path.name for path in (tmp_path / "all").iterdir()) == ["one.eaf", "two.eaf"]
+    labelled.press("Export")
+    form = shown(labelled.window, Form)
+    choose(form.fields["Of"], "This recording")
+    click(form.ok)
+    choose_file(labelled.window, tmp_path / "single")
+    labelled.settle()
+    assert "sitting" in (tmp_path / "single.eaf").read_text("utf-8")

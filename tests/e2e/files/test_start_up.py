@@ -35,6 +35,7 @@ def test_a_sample_is_one_click_away_and_train_is_the_second(shell, card, title):
     (window,) = shell.windows
     assert window.windowTitle() == f"{title} (synthetic) – Kinegraph"
     assert shell.welcome is None
+    assert not window.commands["undo"].isEnabled()
     press_button(window, "Train")
     wait_until(lambda: not window.jobs.running, 600)
     assert len(window.document.prediction.segments) > 10
