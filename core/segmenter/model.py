@@ -1,6 +1,7 @@
 """A trained multi-task CRF: how it is fitted by each method, and how it labels a sequence."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -86,7 +87,7 @@ class Trained(NamedTuple):
         source: Array | None = None,
         asked: Array | None = None,
     ) -> Labelling:
-        """Infer the labels around those that are `known` (T, K), a chunk at a time.
+        """Infer the labels around those that are `known` (T, K), in chunks.
 
         Step t reads row `rows[t]` of `x`. If the scheme has changed since training, `source` (L,) gives the
         column that each of `space` had then, or -1. With `asked` (T,), other steps may be left as in `known`.
@@ -101,9 +102,13 @@ class Trained(NamedTuple):
         settled = (known != UNKNOWN).all(1)  # where the user has said it all, there is nothing to infer
         answer = Labelling(known.copy(), new.one_hot(known), settled.astype(np.float32))
         steps = np.flatnonzero(~settled if asked is None else ~settled & asked)
-        for begin, end in zip(*runs(steps // _CHUNK), strict=True):
-            progress(begin / len(steps), "Predicting")
-            first, last = steps[begin], steps[end - 1] + 1
+        chunks = [
+            (steps[begin], steps[end - 1] + 1) for begin, end in zip(*runs(steps // _CHUNK), strict=True)
+        ]
+
+        def infer(index: int) -> None:
+            progress(index / len(chunks), "Predicting")
+            first, last = chunks[index]
             span = slice(max(0, first - _MARGIN), last + _MARGIN)
             wanted = np.arange(rows[span][0], rows[span][-1] + 1)
             scores = _scores(self.cues, x, wanted, old)[rows[span] - wanted[0]]
@@ -111,6 +116,9 @@ class Trained(NamedTuple):
             found = _infer(space, potentials, scores, None, known[span], self.method == "paper")
             for whole, piece in zip(answer, calibration(space, found, scores, known[span]), strict=True):
                 whole[first:last] = piece[first - span.start : last - span.start]
+
+        with threadpool_limits(1) if len(chunks) > 1 else nullcontext():
+            in_parallel(infer, range(len(chunks)))
         return answer
 
 

@@ -75,12 +75,12 @@ class Signals:
         given: Array,
         pulse: Pulse = lambda: None,
     ) -> None:
-        self._describer, self._given = describer, given
+        self._describer, self._given, self._pulse = describer, given, pulse
         # The sensors go last, and their steps are kept, because `variants` describes those again.
         sensors, others = describer.sensors, describer._replace(sensors=None).cues
         self._others = [block for cue in others for block in cue.blocks(channels, clock, pulse)]
         self._steps = sensors.steps(channels, clock, pulse) if sensors else None
-        self._sensors = sensors.described(self._steps) if sensors and self._steps else []
+        self._sensors = sensors.described(self._steps, pulse) if sensors and self._steps else []
 
     def features(self) -> Windowed:
         return Windowed([*self._others, *self._sensors, Block(self._given, _GIVEN)], self._describer.reach)
@@ -96,7 +96,7 @@ class Signals:
                     np.arange(len(sensors.lossy)) == lossy[turn % len(lossy)] if variant else sensors.fickle
                 )
                 if silenced.any() and (self._others or not silenced.all()):
-                    blocks = sensors.described(self._steps, silenced)
+                    blocks = sensors.described(self._steps, self._pulse, silenced)
             given = Block(self._given * variant, _GIVEN)
             found.append(Windowed([*self._others, *blocks, given], self._describer.reach, pace))
         return found

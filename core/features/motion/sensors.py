@@ -72,7 +72,7 @@ class Sensors(NamedTuple):
         return set(channels.names) & set(self.names)
 
     def blocks(self, channels: Channels, clock: Clock, pulse: Pulse) -> list[Block]:
-        return self.described(self.steps(channels, clock, pulse))
+        return self.described(self.steps(channels, clock, pulse), pulse)
 
     def steps(self, channels: Channels, clock: Clock, pulse: Pulse) -> Steps:
         turns = _turns(named(channels, self.names, _thinned(channels)), self.vectors, self.worn)
@@ -80,7 +80,7 @@ class Sensors(NamedTuple):
             lambda rows: _extended(named(channels, self.names, rows), self.vectors, turns), clock, pulse
         )
 
-    def described(self, steps: Steps, silenced: Array | None = None) -> list[Block]:
+    def described(self, steps: Steps, pulse: Pulse, silenced: Array | None = None) -> list[Block]:
         """The signals, as they would be had the `silenced` channels (C,) been blank throughout."""
         heard = np.float32(1) if silenced is None else (~silenced).astype(np.float32)
         level = np.clip(bridged((steps.mean - self.centre) / self.scale) * heard, -100, 100)
@@ -99,10 +99,12 @@ class Sensors(NamedTuple):
         if self.components.size:
             blocks.append(Block(main, [(MEAN, -2, 2), (SPREAD, -7, 7)]))
             main, within, vectors = main @ self.components, within @ self.components**2, vectors[:0]
+        pulse()
         fine, coarse = smoothed(main, 1), smoothed(main, 4)
         energies = [np.abs(main - fine), np.abs(fine - coarse), *([within] if self.dense else [])]
         quick, slope = main - coarse, np.gradient(np.pad(main, ((1, 1), (0, 0)), "edge"), axis=0)[1:-1]
         one, other = ((np.cumsum(detailed) - 1)[axes.ravel()] for axes in (vectors, np.roll(vectors, 1, 1)))
+        pulse()
         products = [
             quick[:, one] * quick[:, other],
             quick[:, one] * slope[:, other] - quick[:, other] * slope[:, one],
