@@ -4,6 +4,7 @@ Nothing here is the user's work: the folder can be deleted at any time.
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import shutil
@@ -22,6 +23,13 @@ LIMIT = 4 << 30
 
 def folder() -> Path:
     return Path(os.environ.get("KINEGRAPH_CACHE") or platformdirs.user_cache_path("kinegraph")) / "arrays"
+
+
+@functools.cache
+def program() -> tuple[str, int]:
+    """For the key of what depends on Kinegraph's own code. It changes when that does."""
+    home = Path(__file__).parent
+    return str(home), max(file.stat().st_mtime_ns for file in home.rglob("*.py"))
 
 
 def cached(key: tuple[object, ...], compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:

@@ -6,6 +6,9 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 
+GAP = 5
+"""Samples more than this many usual steps apart have a gap between them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Channels:

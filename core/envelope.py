@@ -6,11 +6,9 @@ from collections import defaultdict
 import numpy as np
 
 from kinegraph.core.arrays import Array, usual_step
-from kinegraph.core.channels import Channels
+from kinegraph.core.channels import GAP, Channels
 
 FACTOR = 8
-GAP = 5
-"""A pause of more than this many usual steps is a gap."""
 
 
 def channel_groups(channels: Channels) -> dict[str, list[int]]:

@@ -12,7 +12,9 @@ from kinegraph.core.progress import Progress, silent
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.kinegraph.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes. By default, one for each core.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Run in this many processes. By default every core is used.")
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
 ]

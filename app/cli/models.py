@@ -18,11 +18,17 @@ def train(
     ] = "default",
 ) -> None:
     """Train every model that the labels support."""
+    from kinegraph.core.project.records import Tier
     from kinegraph.core.project.store import Project
     from kinegraph.core.training import runs
 
+    lacking: list[Tier] = []
     with Project(path) as project, progress_bar() as progress:
-        versions = runs.train(project, method, progress)
+        versions = runs.train(project, method, progress, lacking=lacking.extend)
+    tell(
+        f"On {tier.name} only what happens is labelled, so the model will see it everywhere. Label some “none” too."
+        for tier in lacking
+    )
     for version in versions:
         score = "" if version.score is None else f" Held out: {version.score:.1%} right."
         typer.echo(

@@ -104,7 +104,7 @@ def report(
     from kinegraph.core.report.page import write_report
 
     with Project(path) as project, progress_bar() as progress:
-        write_report(project, out, predicted, None, Workers(jobs, scheduler), progress)
+        write_report(project, out, predicted, Workers(jobs, scheduler), progress)
     typer.echo(f"Wrote {out}.")
 
 

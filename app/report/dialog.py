@@ -68,14 +68,12 @@ class Report(QDialog):
             page.refresh()
 
     def ask_page(self) -> None:
-        window = self._window
-        predicted = self.behaviour.predicted.isChecked()
-        evaluation = self.curve.evaluation
+        window, predicted = self._window, self.behaviour.predicted.isChecked()
 
         def start(out: Path) -> None:
             def work(project: Project, progress: Progress) -> None:
                 kernels.wait(progress)
-                write_report(project, out, predicted, evaluation, progress=progress)
+                write_report(project, out, predicted, progress=progress)
 
             window.jobs.on_project(
                 "Writing the report", work, lambda _: window.report(f"Exported to {out}", [])

@@ -71,6 +71,8 @@ class BarsPlot(Plot):
         axis.setTextPen(colours.text)
         axis.setWidth(14 + max(map(self.fontMetrics().horizontalAdvance, names)))
         self.getAxis("bottom").setTickDensity(0.6)
+        if chart.whole and chart.longest < 10:
+            self.getAxis("bottom").setTickSpacing(1, 1)
         self.invertY()
         room = 1.05 + max(len(bar.text) for bar in chart.bars) / 32
         self.setRange(xRange=(0, chart.longest * room), yRange=(-0.6, len(names) - 0.4), padding=0)

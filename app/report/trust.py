@@ -23,14 +23,14 @@ from kinegraph.core.report.charts import Block, Table, Text
 
 
 class ScoresSheet(Sheet):
-    """It evaluates when first shown, and after that when asked, because that trains a model for each fold."""
+    """It evaluates on coming into view, or when asked. That trains a model for each fold, so edits do not."""
 
     def __init__(self, window: Window, curve: bool) -> None:
         self._curve = curve
         self.evaluation: Evaluation | None = None
         self.job: Job | None = None
         self._refusal = ""
-        self.tier, self.state = QComboBox(), label(role="muted")
+        self.tier, self.state = QComboBox(), label(role="alert")
         self._tier_name = label("Details of the tier")
         self.again = button("Evaluate again", self._start)
         activity = Activity(window.jobs, lambda: self.job, 0)
@@ -39,8 +39,12 @@ class ScoresSheet(Sheet):
         window.jobs.ended.connect(self._ended)
         window.document.edited.connect(self._describe)
 
+    @property
+    def _stale(self) -> bool:
+        return self.evaluation is not None and self.evaluation.revision != self._document.revision
+
     def refresh(self) -> None:
-        if not self.evaluation and not self.job:
+        if (self._stale or not self.evaluation) and not self.job:
             self._start()
 
     def _start(self) -> None:
@@ -86,8 +90,7 @@ class ScoresSheet(Sheet):
         self._describe()
 
     def _describe(self) -> None:
-        stale = self.evaluation and self.evaluation.revision != self._document.revision and not self.job
-        self.state.setText("Out of date: the labels have changed" if stale else "")
+        self.state.setText("Out of date: the labels have changed" if self._stale else "")
         self.again.setEnabled(not self.job)
 
 

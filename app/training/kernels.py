@@ -9,7 +9,6 @@ import subprocess
 import sys
 import threading
 from importlib.metadata import version
-from pathlib import Path
 
 from kinegraph.core import arrays, cache
 from kinegraph.core.progress import Progress
@@ -42,10 +41,8 @@ def stop() -> None:
 
 
 def _prepare() -> None:
-    home = Path(arrays.__file__).parent
-    newest = max(file.stat().st_mtime_ns for file in home.rglob("*.py"))
     with contextlib.suppress(ChildProcessError):  # it is tried again below, where its error can be told
-        cache.cached(("compiled", str(home), newest, sys.version, version("numba")), _compile)
+        cache.cached(("compiled", cache.program(), sys.version, version("numba")), _compile)
     from kinegraph.core.training.runs import warm_up
 
     warm_up()

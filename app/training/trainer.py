@@ -10,15 +10,15 @@ from kinegraph.app.frame import theme
 from kinegraph.app.frame.activity import Activity
 from kinegraph.app.frame.commands import Command
 from kinegraph.app.frame.jobs import Job
-from kinegraph.app.frame.widgets import Panel, label, row, tip, tool
+from kinegraph.app.frame.widgets import Panel, row, tool
 from kinegraph.app.training import kernels
+from kinegraph.app.training.score import Score
 from kinegraph.app.window import Window
 from kinegraph.core.editing import complete
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.progress import Progress, part
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import Tier
-from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
 
 LIVE_DELAY = 700
@@ -42,7 +42,7 @@ class Trainer(QObject):
         self._offered: set[int] = set()
         self._live = QTimer(self, singleShot=True, interval=LIVE_DELAY)
         self._live.timeout.connect(self._train_live)
-        self.score = label(role="muted")
+        self.score = Score(window.document)
         self.activity = Activity(window.jobs, lambda: self.job, 0)
         self.trained.connect(self._show_first)
         self._blank.connect(self._explain_blank)
@@ -50,8 +50,6 @@ class Trainer(QObject):
         window.jobs.ended.connect(self._ended)
         window.closing.connect(self._live.stop)
         self._document.edited.connect(self._edited)
-        self._document.prediction_changed.connect(self._describe)
-        self._describe()
 
     def train(self) -> None:
         """If a run is under way, the next begins as soon as that one has a model to start from."""
@@ -68,15 +66,20 @@ class Trainer(QObject):
             self._done,
             shown=False,
         )
-        self._describe()
+        self.score.hide()
 
     def _work(self, paper: bool, project: Project, progress: Progress) -> list[KinegraphError]:
         kernels.wait(progress)
         from kinegraph.core.training import runs
 
         skipped: list[KinegraphError] = []
-        self._lacking.emit(complete.lacking_none(project.scheme(), project.load_all()))
-        runs.train(project, "paper" if paper else "default", part(progress, 0, 0.8), warm=True)
+        runs.train(
+            project,
+            "paper" if paper else "default",
+            part(progress, 0, 0.8),
+            warm=True,
+            lacking=self._lacking.emit,
+        )
         first = self._document.data.id
         runs.predict(
             project, part(progress, 0.8, 0.85), [first] if first else [], skipped.append, self._blank.emit
@@ -127,12 +130,11 @@ class Trainer(QObject):
         if job is self.job:
             self.job = None
             self._document.catch_up()
-            self._describe()
+            self.score.show()
             if self._again and (self._saved or not job.cancelled):
                 self.train()
 
     def _edited(self) -> None:
-        self._describe()
         if self._window.commands["live"].isChecked():
             self._live.start()
 
@@ -143,35 +145,6 @@ class Trainer(QObject):
     def set_live(self, live: bool) -> None:
         if live:
             self._live.start()
-
-    def _describe(self) -> None:
-        document = self._document
-        versions = document.project.results.versions()
-        current = [version for version in versions if version.current]
-        parts = [_score(one, versions, named=len(current) > 1) for one in current if one.score is not None]
-        parts = parts or ["too few labels for a score"]
-        if any(version.revision != document.revision for version in current):
-            parts.append("predictions are out of date")
-        text = "  ·  ".join(parts) if current else "Label a little, then press Train"
-        self.score.setText("" if self.job else text[:1].upper() + text[1:])
-        lines = [
-            f"The {one.kind} model learned from {one.summary} in {one.seconds:.1f} s." for one in current
-        ]
-        self.score.setToolTip(
-            tip("\n".join([*lines, "The score is on labels that the model did not see."] if current else []))
-        )
-
-
-def _score(version: Version, versions: list[Version], named: bool) -> str:
-    """Such as `held out 91% (+2)`, the change being from the version before."""
-    before = next((one.score for one in versions if one.kind == version.kind and one.id < version.id), None)
-    now = round(100 * (version.score or 0))
-    change = (
-        f" ({now - round(100 * before):+d})".replace("-", "−")
-        if before is not None and now != round(100 * before)
-        else ""
-    )
-    return f"{version.kind + ' ' if named else ''}held out {now}%{change}"
 
 
 def install(window: Window) -> Trainer:
@@ -211,7 +184,8 @@ def install(window: Window) -> Trainer:
     window.toolbar.addWidget(button)
     window.toolbar.addWidget(tool(commands["live"], text=True))
     window.toolbar.addWidget(tool(commands["blind"]))
-    status = Panel(row(trainer.activity, trainer.score, None))
+    status = Panel(line := row(trainer.activity, trainer.score, None))
+    line.setStretch(1, 1)
     status.setContentsMargins(8, 0, 0, 0)
     status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
     window.toolbar.addWidget(status)

@@ -153,7 +153,7 @@ def _table(
     ):
         project.apply(adopted(file, project.scheme())[0])
         imported = plan_import(project, [path], options)
-        scenes = {recording.name for recording in imported.edit.applied(Recording, [])}
+        scenes = {recording.name for recording in imported.edit.adds(Recording)}
         if own := [one for one in pictures if stem_of(one) in scenes]:
             imported = plan_import(project, [*own, path], options)
         project.apply(imported.edit)

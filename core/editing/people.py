@@ -35,7 +35,7 @@ def present(data: RecordingData, person: int, start: float, end: float) -> list[
     """The parts of a span in which someone can be labelled: all of it, unless they are known only by their boxes."""
     if person not in data.tracks or person in data.wearers:
         return [(start, end)]
-    return gaps(gaps(data.tracks[person].spans.tolist(), start, end), start, end)
+    return gaps(gaps(data.tracks[person].stays.tolist(), start, end), start, end)
 
 
 def keyframe(data: RecordingData, person: int, time: float, until: float, rect: Iterable[float]) -> Box:

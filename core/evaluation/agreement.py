@@ -50,5 +50,5 @@ def _aligned(
         lanes = [lane for key, lane in truth_of(data).lanes.items() if key.rater == other]
         rows = [(s.person, s.tier, s.label, s.start, s.end, 1) for lane in lanes for s in lane.segments]
         ours = data.keeping(lambda annotation: isinstance(annotation, Segment) and annotation.rater == one)
-        for part in align(scheme, ours, Prediction(np.array(rows, SEGMENT))):
+        for part in align(scheme, ours, Prediction(np.array(rows, SEGMENT)), out_of_view=True):
             yield data.id, part

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.project.lane import labels_at
+from kinegraph.core.project.lane import covering, labels_at
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY
@@ -53,13 +53,15 @@ def align(
     prediction: Prediction,
     scored: Container[int] | None = None,
     everyone: bool = False,
+    out_of_view: bool = False,
 ) -> Iterator[Aligned]:
     """On the `scored` tiers, or on all that are not given, for those whom the prediction speaks of.
 
     With `everyone`, also for those whom a model could have spoken of, who are then wrong throughout.
+    No model speaks of people in boxes while they have none, so that time counts only with `out_of_view`.
     """
-    truth = truth_of(data)
-    people = [NOBODY, *data.wearers, *data.tracked] if everyone else [key[0] for key in prediction.lanes]
+    truth, tracked = truth_of(data), data.tracked
+    people = [NOBODY, *data.wearers, *tracked] if everyone else [key[0] for key in prediction.lanes]
     wanted = [t.id for t in scheme.tiers.values() if not t.given and (scored is None or t.id in scored)]
     for person in dict.fromkeys(people):
         lanes = {key: lane for key, lane in truth.lanes.items() if key.person == person}
@@ -67,11 +69,17 @@ def align(
         if not tiers:
             continue
         spans = [*(lane.spans for lane in lanes.values()), *(prediction.lane(person, tier) for tier in tiers)]
+        watched = (
+            [] if out_of_view else [data.tracks[one].stays for one in tracked if person in (NOBODY, one)]
+        )
+        spans += watched
         cuts = np.unique(np.concatenate([rows[side] for rows in spans for side in ("start", "end")]).round(6))
         middles = (cuts[:-1] + cuts[1:]) / 2
         true = np.stack([truth.labels_at(person, tier, middles) for tier in tiers], axis=1)
         predicted = np.stack([labels_at(prediction.lane(person, tier), middles) for tier in tiers], axis=1)
         known = true.any(axis=1)
+        if watched:
+            known &= np.any([covering(stay, middles) >= 0 for stay in watched], axis=0)
         yield Aligned(
             person, tiers, cuts[:-1][known], cuts[1:][known], true[known], predicted[known], slack(data)
         )

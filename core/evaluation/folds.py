@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,8 @@ Span = tuple[float, float]
 Unit = Literal["subjects", "recordings", "blocks of time"]
 ALWAYS: Span = (-np.inf, np.inf)
 FOLDS = 5
+_MOST = 0.75
+"""The share of the labels beyond which a subject or a recording is not held out whole."""
 _PIECES = 64
 _GUARD = 0.05
 """Training also loses this share of a block on each side of it, because neighbouring frames look alike."""
@@ -66,26 +69,51 @@ class Source(NamedTuple):
     name: str
 
 
-def sources(labelled: Iterable[RecordingData]) -> Callable[[RecordingData], Source]:
-    """Gives a recording's source. Subjects count only if they set some of the `labelled` recordings apart.
+EVERYTHING = Source(False, "")
 
+
+def _taught(scheme: Scheme, data: RecordingData) -> float:
+    """Seconds of labels and links, over all lanes, that can be scored."""
+    return sum(one.end - one.start for one in annotations(scheme, data) if one.source != "accepted")
+
+
+def sources(scheme: Scheme, labelled: Iterable[RecordingData]) -> Callable[[RecordingData], Source]:
+    """Gives a recording's source: its subject, or else itself, or else `EVERYTHING`, which calls for blocks of time.
+
+    A kind of source is passed over if one of them has most of the labels. A model that lacked it would learn from
+    next to nothing, and its score would say nothing of the real one.
     Evaluation and both models hold out by this. Each deals the sources into folds in its own way.
     """
-    several = len({data.recording.subject or data.id for data in labelled}) > 1
 
-    def source(data: RecordingData) -> Source:
-        subject = data.recording.subject if several else ""
-        return Source(bool(subject), subject or data.name)
+    def subject(data: RecordingData) -> Source:
+        return Source(bool(data.recording.subject), data.recording.subject or data.name)
 
-    return source
+    def recording(data: RecordingData) -> Source:
+        return Source(False, data.name)
+
+    taught = {data: _taught(scheme, data) for data in labelled}
+    for source in (subject, recording):
+        seconds: dict[Source, float] = defaultdict(float)
+        for data, length in taught.items():
+            seconds[source(data)] += length
+        if max(seconds.values(), default=0) <= _MOST * sum(seconds.values()):
+            return source
+    return lambda data: EVERYTHING
+
+
+def within_one(scheme: Scheme, labelled: Sequence[RecordingData]) -> bool:
+    """Whether only blocks of time can be held out."""
+    return EVERYTHING in map(sources(scheme, labelled), labelled)
 
 
 def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS) -> tuple[Unit, list[Fold]]:
-    """At most `count` folds of whole subjects or, with fewer than two, of recordings or blocks of time."""
-    true = [d for d in recordings if annotations(scheme, truth_of(d))]
-    if len(true) < 2:
-        return "blocks of time", [fold for data in true for fold in _blocks(scheme, data, count)]
-    source = sources(true)
+    """At most `count` folds of whole sources, or else of blocks of the recording that has most of the labels."""
+    true = [data for data in recordings if _taught(scheme, data)]
+    if not true:
+        return "blocks of time", []
+    if within_one(scheme, true):
+        return "blocks of time", _blocks(scheme, max(true, key=partial(_taught, scheme)), count)
+    source = sources(scheme, true)
     seconds: dict[Source, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for data in true:
         lengths = seconds[source(data)]

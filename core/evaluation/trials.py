@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +20,6 @@ from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.training.learner import Method, by_kind, learner
-
-_PROGRAM = max(file.stat().st_mtime_ns for file in Path(cache.__file__).parent.rglob("*.py"))
-"""Changes when Kinegraph does."""
 
 Pair = tuple[RecordingData, Prediction]
 """Held-out labels, and what was predicted in their place."""
@@ -75,7 +71,9 @@ class Study:
     def _fingerprint(self) -> str:
         """A hash of all that an outcome depends on, the program included."""
         scheme, digest = self.scheme, hashlib.sha256()
-        digest.update(repr((_PROGRAM, self._method, scheme.tiers, scheme.labels, scheme.rules)).encode())
+        digest.update(
+            repr((cache.program(), self._method, scheme.tiers, scheme.labels, scheme.rules)).encode()
+        )
         for data in self.recordings:
             digest.update(repr(list(_content(data))).encode())
         return digest.hexdigest()

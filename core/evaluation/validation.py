@@ -17,6 +17,7 @@ from kinegraph.core.evaluation.scores import LabelScore, TierScore, score_tiers
 from kinegraph.core.evaluation.trials import Pair, Study, Trial
 from kinegraph.core.progress import Progress, Pulse, part, silent
 from kinegraph.core.project.recording import RecordingData
+from kinegraph.core.project.records import Link, Segment
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.project.store import Project
 from kinegraph.core.statistics.together import moments
@@ -25,6 +26,7 @@ from kinegraph.core.wording import counted, listed
 
 SHARES = (0.25, 0.5)
 """Of the training labels, for the learning curve."""
+_FEW = 10
 
 
 class NothingToScore(KinegraphError):
@@ -190,11 +192,13 @@ def _notes(
     subjects = {data.recording.subject for data in recordings}
     used = {key.tier for data in recordings for key in data.lanes}
     left = [t.name for t in scheme.tiers.values() if t.id in used and t.id not in scored and not t.given]
-    accepted = sum(one.source == "accepted" for data in recordings for one in folds.annotations(scheme, data))
+    said = [one for data in recordings for one in folds.annotations(scheme, data)]
+    accepted = sum(one.source == "accepted" for one in said)
     notes = []
     if unit == "blocks of time":
         notes.append(
-            "Only one recording has labels, so the score does not show how the model does on another."
+            "One recording has all or most of the labels, so the score does not show how the model does on another. "
+            "Label about as much in a second."
         )
     elif "" in subjects:
         notes.append(
@@ -202,8 +206,13 @@ def _notes(
         )
     elif unit == "recordings":
         notes.append(
-            "All recordings have one subject, so the score does not show how the model does on another."
+            "One subject has all or most of the labels, so the score does not show how the model does on another."
         )
+    for kind, noun in ((Segment, "segment"), (Link, "link")):
+        if 0 < (count := sum(isinstance(one, kind) and one.source != "accepted" for one in said)) < _FEW:
+            notes.append(
+                f"With only {counted(count, noun)} to go by, the scores on them are rough. Add more."
+            )
     if left:
         notes.append(f"Too few labels were used on {listed(left)} to learn, so that was not scored.")
     if unlearned:

@@ -6,11 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from kinegraph.core.arrays import Array, usual_step
-from kinegraph.core.channels import Channels
+from kinegraph.core.channels import GAP, Channels
 from kinegraph.core.project.records import HAIR
-
-GAP = 5
-"""Samples more than this many usual steps apart have a gap between them."""
 
 
 def merged(parts: Sequence[tuple[str, Channels]]) -> Channels:

@@ -8,13 +8,13 @@ from typing import Literal
 
 from kinegraph.core.bulk import paced
 from kinegraph.core.formats.contents import Span
-from kinegraph.core.formats.filled import Filled, filled
 from kinegraph.core.formats.media import whereabouts
 from kinegraph.core.formats.registry import IMAGES
 from kinegraph.core.formats.sightings import Sightings, sightings
 from kinegraph.core.formats.source import members
 from kinegraph.core.formats.syntax.sheet import key
 from kinegraph.core.progress import Progress
+from kinegraph.core.project.filled import Filled, filled
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY

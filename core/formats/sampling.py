@@ -6,8 +6,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.bulk import grouped, paced
-from kinegraph.core.formats.filled import filled
 from kinegraph.core.progress import Pulse
+from kinegraph.core.project.filled import filled
 from kinegraph.core.project.lane import SPAN, labels_at
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData

@@ -9,9 +9,9 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.bulk import slices
-from kinegraph.core.formats.grouping import groups_of
 from kinegraph.core.formats.sampling import Sampler, changes
 from kinegraph.core.progress import Pulse
+from kinegraph.core.project.grouping import groups_of
 from kinegraph.core.project.lane import covering
 from kinegraph.core.project.prediction import EDGE, Prediction
 from kinegraph.core.project.recording import RecordingData

@@ -220,7 +220,7 @@ def _folds(scenes: Scenes, wanted: Array, units: Array | None) -> Array:
     counts = scenes.layout.frame_mean(wanted)
     labelled = counts.sum(axis=1) > 0
     labelled[scenes.frame[scenes.layout.first[scenes.pair_links != 0]]] = True
-    if units is None or len(np.unique(units[labelled])) < 2:
+    if units is None:
         units = scenes.recording
     if len(np.unique(units[labelled])) < 2:
         units = np.maximum(np.cumsum(labelled) - 1, 0) * FOLDS // max(labelled.sum(), 1)

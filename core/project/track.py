@@ -57,13 +57,18 @@ class Track:
         boxes[present] = self._keyframes[index, 2:] + share * self._glides[index]
         return boxes
 
+    @cached_property
+    def stays(self) -> Array:
+        """The start and end of each unbroken stay in view."""
+        breaks = self.spans["start"][1:] > self.spans["end"][:-1] + HAIR
+        stays: Array = self.spans[np.append(True, breaks)]
+        stays["end"] = self.spans["end"][np.append(breaks, True)]
+        return stays
+
     def leaves(self, time: float) -> float | None:
         """When the person next goes out of view, or None if they are out of view at `time`."""
-        index = int(covering(self.spans, np.array([time]))[0])
-        if index < 0:
-            return None
-        spans = self.spans[index:]
-        return float(spans["end"][np.append(spans["start"][1:] > spans["end"][:-1] + HAIR, True).argmax()])
+        index = int(covering(self.stays, np.array([time]))[0])
+        return None if index < 0 else float(self.stays["end"][index])
 
     def frames(self, frame_times: Array, stride: int) -> Array:
         """The frames that stand for the track: each keyframe, and every `stride`-th frame while it holds."""

@@ -10,7 +10,6 @@ from kinegraph.core.project.records import Tier
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.report.charts import Bar, Bars, Block, Matrix, Piece, Text
 from kinegraph.core.statistics.tables import Tables
-from kinegraph.core.wording import duration
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,10 +60,13 @@ def of_tier(scheme: Scheme, tables: Tables, tier: Tier) -> list[Block]:
             value = float(some[column].agg(how)) if len(some) else 0.0
             weights = some[column] if how == "sum" else some[column] * 0 + 1
             guessed = float(weights @ some["predicted"] / (weights.sum() or 1))
-            text = f"{value:,.0f}" if column == "count" else duration(value) if len(some) else ""
+            text = f"{value / scale:,.{0 if column == 'count' else 1}f}" * bool(len(some) or how == "sum")
             text += f" ({value / total:.0%})" if (column, how) == ("seconds", "sum") and value else ""
-            found.append(Bar(name, _split(value / scale, guessed, colour), text))
-        return Bars(f"{title} on {tier.name}", axis, found)
+            # A median has no parts, so all of it is faint if most of its bouts are predicted.
+            found.append(
+                Bar(name, _split(value / scale, guessed if how == "sum" else round(guessed), colour), text)
+            )
+        return Bars(f"{title} on {tier.name}", axis, found, whole=column == "count")
 
     blocks: list[Block] = [bars("Bouts and events", "count", bouts, "count", "sum")]
     if total:
@@ -108,12 +110,12 @@ def together(tables: Tables) -> list[Block]:
         Bar(
             f"{row.recording}: " * (rows["recording"].nunique() > 1) + f"{row.person} and {row.other_person}",
             _split(row.seconds, row.predicted, COLOURS[0]),
-            f"{duration(row.seconds)} ({row.share:.0%})",
+            f"{row.seconds:,.1f} ({row.share:.0%})",
         )
         for row in rows.sort_values("seconds", ascending=False, kind="stable")[:_MOST_BARS].itertuples()
     ]
     title = "Time together" + f", the first {len(bars)} of {len(rows):,} pairs" * (len(rows) > len(bars))
-    return [Bars(title, "seconds (and share of their time in view)", bars)] if bars else []
+    return [Bars(title, "seconds (and share of the time for which it is known)", bars)] if bars else []
 
 
 def _each(budgets: "pd.DataFrame", colours: dict[str, str], tier: str) -> list[Block]:

@@ -45,6 +45,8 @@ class Bars(NamedTuple):
     title: str
     axis: str
     bars: list[Bar]
+    whole: bool = False
+    """Whether they are counts, whose axis has no fractions."""
 
     @property
     def longest(self) -> float:

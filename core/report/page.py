@@ -10,7 +10,7 @@ from pathlib import Path
 from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.evaluation.agreement import agreement
 from kinegraph.core.evaluation.folds import labelled_spans
-from kinegraph.core.evaluation.validation import Evaluation, NothingToScore, evaluate
+from kinegraph.core.evaluation.validation import NothingToScore, evaluate
 from kinegraph.core.formats.exporting import refuse_precious, write_whole
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.recording import RecordingData
@@ -66,19 +66,17 @@ def write_report(
     project: Project,
     out: Path,
     predicted: bool = False,
-    evaluation: Evaluation | None = None,
     workers: Workers = EVERY_CORE,
     progress: Progress = silent,
 ) -> None:
-    """Cross-validate, unless `evaluation` is of the project as it now is, and write the report."""
+    """Cross-validate, and write the report."""
     refuse_precious(project, [out])
     with project.database.reading():
-        scheme, recordings, revision = project.scheme(), project.load_all(), project.revision
+        scheme, recordings = project.scheme(), project.load_all(progress)
         tables = statistics(project, predicted, part(progress, 0, 0.05))
     sections: dict[str, list[Block]] = {"Scheme": _scheme(scheme), "Data": _data(scheme, recordings)}
     try:
-        if not (evaluation and evaluation.revision == revision and evaluation.curve):
-            evaluation = evaluate(project, curve=True, workers=workers, progress=part(progress, 0.05, 1))
+        evaluation = evaluate(project, curve=True, workers=workers, progress=part(progress, 0.05, 1))
     except NothingToScore:
         sections["Scores"] = [Text("There were too few labels to hold any out, so no model was scored.")]
     else:

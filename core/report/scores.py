@@ -14,7 +14,7 @@ def overview(evaluation: Evaluation) -> list[Block]:
     whole, folds = evaluation.to_json(), [one for one in evaluation.folds if one is not None]
     names = {
         "joint_accuracy": "joint accuracy",
-        "accuracy": "accuracy",
+        **({"accuracy": "mean tier accuracy"} if len(evaluation.tiers) > 1 else {}),
         "macro_f1": "mean label F1",
         "segment_f1": "segment F1",
         "edit_score": "edit score",

@@ -78,7 +78,7 @@ def _bars(one: Bars) -> Drawing:
     left, bottom = 10 + _LETTER * max(map(len, names), default=0), 26 + _ROW * len(names)
     scale = (_WIDTH - left - 14 - _LETTER * max((len(bar.text) for bar in one.bars), default=0)) / ticks[-1]
     parts = [_text(left + scale * ticks[-1] / 2, bottom + 26, one.axis, "middle", MUTED)]
-    for tick in ticks:
+    for tick in (tick for tick in ticks if not (one.whole and tick % 1)):
         parts.append(_box(left + tick * scale, 26, 1, bottom - 26, RULE))
         parts.append(_text(left + tick * scale, bottom + 10, f"{tick:g}", "middle", MUTED))
     for index, (name, bar) in enumerate(zip(names, one.bars, strict=True)):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinegraph.core.formats.grouping import groups_of
 from kinegraph.core.progress import Progress, silent
+from kinegraph.core.project.grouping import groups_of
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, Link

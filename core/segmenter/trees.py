@@ -100,11 +100,9 @@ def _grow(
     right = np.zeros((labels, width), np.float32)
     cuts, above = np.zeros(width, np.int32), np.zeros(width, np.float32)
     taken, gains = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    squares, rest, varied = (
-        np.zeros(width, np.float32),
-        np.zeros(width, np.float32),
-        np.zeros(tiers, np.bool_),
-    )
+    squares = np.zeros(width, np.float32)
+    rest = np.zeros(width, np.float32)
+    varied = np.zeros(tiers, np.bool_)
     spare = np.zeros(len(rows), np.uint32)
     spans[0, 1], count, leaf_count, node = len(rows), 1, 0, -1
     while node + 1 < count:

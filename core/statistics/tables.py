@@ -14,8 +14,8 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.evaluation.align import slack
-from kinegraph.core.formats.filled import filled
 from kinegraph.core.progress import Progress, silent
+from kinegraph.core.project.filled import filled
 from kinegraph.core.project.lane import covering
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
-from kinegraph.core.formats.grouping import groups_of
+from kinegraph.core.project.grouping import groups_of
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import HAIR, NOBODY, Link
-from kinegraph.core.project.track import Track
+from kinegraph.core.project.records import NOBODY, Link
 
 
 class Moment(NamedTuple):
@@ -47,13 +46,6 @@ def _pairs(groups: dict[int, tuple[int, bool]]) -> set[tuple[int, int]]:
     return {(a, b) for a, b in combinations(groups, 2) if groups[a][0] == groups[b][0]}
 
 
-def stays(track: Track) -> Array:
-    """(N, 2): the start and end of each unbroken stay in view."""
-    starts, ends = track.spans["start"], track.spans["end"]
-    breaks = starts[1:] > ends[:-1] + HAIR
-    return np.column_stack([starts[np.append(True, breaks)], ends[np.append(breaks, True)]])
-
-
 def moments(data: RecordingData, prediction: Prediction | None) -> Iterator[Moment]:
     """Those at which two people or more are in view."""
     people = sorted(data.tracked)
@@ -63,7 +55,7 @@ def moments(data: RecordingData, prediction: Prediction | None) -> Iterator[Mome
         len(prediction.edges) or np.isin(prediction.steps["person"], [NOBODY, *people]).any()
     )
     edges = np.sort((prediction or Prediction()).edges, order="strength")[::-1]
-    visits = [(p, *span) for p in people for span in stays(data.tracks[p]).tolist()]
+    visits = [(p, *span) for p in people for span in data.tracks[p].stays.tolist()]
     spans = [
         np.array(rows, float).reshape(-1, 2).round(6)
         for rows in (

@@ -8,7 +8,7 @@ import numpy as np
 
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.align import Aligned
-from kinegraph.core.evaluation.folds import annotations
+from kinegraph.core.evaluation.folds import annotations, within_one
 from kinegraph.core.formats.media import load_channels
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import NOBODY, Segment
@@ -26,6 +26,8 @@ class Census(NamedTuple):
     channels: list[str]
     accuracy: dict[str, float]
     """Of each tier, on held-out labels."""
+    within_one: bool = False
+    """Whether those were blocks of time, and not whole recordings."""
 
     @staticmethod
     def of(
@@ -47,6 +49,7 @@ class Census(NamedTuple):
             len(labelled),
             list(dict.fromkeys(name for data, person in wearers for name in channel_names(data, person))),
             {name: float(right / total) for name, (right, total) in sums.items() if total},
+            within_one(scheme, list(labelled)),
         )
 
     @staticmethod

@@ -7,13 +7,14 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from kinegraph.core import cache
+from kinegraph.core.editing.complete import lacking_none
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, spoken_tiers
 from kinegraph.core.parallel import side_by_side
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import natural
+from kinegraph.core.project.records import Tier, natural
 from kinegraph.core.project.results import Version
 from kinegraph.core.project.store import Project
 from kinegraph.core.training.census import CENSUS, Census
@@ -22,14 +23,23 @@ from kinegraph.core.wording import listed
 
 
 def train(
-    project: Project, method: Method = "default", progress: Progress = silent, warm: bool = False
+    project: Project,
+    method: Method = "default",
+    progress: Progress = silent,
+    warm: bool = False,
+    lacking: Callable[[list[Tier]], None] | None = None,
 ) -> list[Version]:
-    """Train every model that the labels support. With `warm`, each starts from its current version."""
+    """Train every model that the labels support. With `warm`, each starts from its current version.
+
+    `lacking` hears of the tiers on which only isolated events are labelled.
+    """
     progress(0, "Reading labels")
     with project.database.reading():
-        scheme, recordings, revision = project.scheme(), project.load_all(), project.revision
+        scheme, recordings, revision = project.scheme(), project.load_all(progress), project.revision
         current = project.results.current()
         previous = {k: project.results.model(v.id) for k, v in current.items() if warm and v.method == method}
+    if lacking:
+        lacking(lacking_none(scheme, recordings))
     chosen = by_kind(recordings)
     obstacles = {kind: learner(kind).obstacle(scheme, chosen[kind]) for kind in chosen}
     kinds = [kind for kind in chosen if not obstacles[kind]]

@@ -99,3 +99,10 @@ def test_a_recording_with_other_channels_is_named_and_not_counted(tmp_path):
     done = kinegraph("predict", project)
     assert (done.returncode, done.stdout) == (0, "Predicted 2 recordings.\n")
     assert "Nothing was predicted for alien" in done.stderr
+
+
+def test_train_warns_of_a_tier_that_has_only_events(tmp_path):
+    waves = [("one", "arms", start, start + 2, "waving") for start in (5, 25)]
+    done = kinegraph("train", study(tmp_path, [*true_postures("one"), *waves]))
+    assert done.returncode == 0
+    assert "On arms only what happens is labelled" in done.stderr

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from kinegraph.core.editing import links, people, segments, tracks
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats.grouping import groups_of
 from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.grouping import groups_of
 from kinegraph.core.project.records import Label, Link, Recording, Segment, Tier, new_id
 from kinegraph.core.project.store import Project
 from kinegraph.core.scene.graph import Graphs

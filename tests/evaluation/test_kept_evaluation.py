@@ -73,7 +73,7 @@ def test_other_folds_another_method_or_another_program_are_evaluated_afresh(tmp_
         evaluate(project, count=2)
         evaluate(project, count=3)
         evaluate(project, "paper", count=2)
-        monkeypatch.setattr(trials, "_PROGRAM", 0)
+        monkeypatch.setattr("kinegraph.core.cache.program", lambda: "another")
         evaluate(project, count=2)
     assert len(fits) == 2 + 3 + 2 + 2
 

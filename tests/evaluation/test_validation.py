@@ -42,10 +42,28 @@ def test_a_tier_with_one_label_is_left_out_of_both_scores(tmp_path):
 
 
 def test_a_fold_that_leaves_nothing_to_learn_counts_as_wrong(tmp_path):
-    with Project(study(tmp_path, [*true_postures("one"), *true_postures("two", 10)])) as project:
+    standing = [row for row in true_postures("two") if row[4] == "standing"]
+    with Project(study(tmp_path, [*true_postures("one"), *standing])) as project:
         found = evaluate(project)
-    assert found.joint_accuracy == pytest.approx(10 / 70, abs=0.02)
+    assert found.joint_accuracy == pytest.approx(30 / 90, abs=0.02)
     assert any("counts as wrong" in note for note in found.notes)
+
+
+def test_a_stray_label_in_a_second_recording_does_not_ruin_the_scores(tmp_path):
+    with Project(study(tmp_path, [*true_postures("one"), ("two", "posture", 2, 5, "standing")])) as project:
+        found, (version,) = evaluate(project), runs.train(project)
+    assert found.unit == "blocks of time"
+    assert min(found.joint_accuracy, version.score) > 0.9
+    assert any("One recording has all or most" in note for note in found.notes)
+    assert any("only 7 segments" in note for note in found.notes)
+
+
+def test_time_in_which_someone_has_no_box_is_not_scored(tmp_path):
+    with Project(street(tmp_path)) as project:
+        before = evaluate(project, count=3).joint_accuracy
+        last = [lane.segments[-1] for data in project.load_all() for lane in data.lanes.values()]
+        project.apply(Edit.of("", last, [one._replace(end=one.end + 60) for one in last]))
+        assert evaluate(project, count=3).joint_accuracy == pytest.approx(before)
 
 
 def test_links_are_scored(tmp_path):

@@ -7,10 +7,10 @@ import pytest
 from formats import synthetic
 
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.formats.filled import filled
-from kinegraph.core.formats.grouping import groups_of
 from kinegraph.core.formats.syntax.cells import all_shown, shown
 from kinegraph.core.project.edit import Edit
+from kinegraph.core.project.filled import filled
+from kinegraph.core.project.grouping import groups_of
 from kinegraph.core.project.prediction import EDGE, SEGMENT, Prediction
 from kinegraph.core.project.results import Model
 

@@ -271,10 +271,8 @@ def _add_notes(root: Element, lanes: dict[Title, Marks]) -> int:
 def _add_tiers(root: Element, outgoing: Outgoing, lanes: dict[Title, Marks]) -> dict[tuple[str, bool], str]:
     """Gives the linguistic type of each tier, by its name and whether it lies within a parent."""
     scheme, every = outgoing.scheme, [mark for marks in lanes.values() for mark in marks]
-    slots, tiers = (
-        _time_order(child(root, "TIME_ORDER"), every, outgoing),
-        {t.name: t for t in scheme.tiers.values()},
-    )
+    slots = _time_order(child(root, "TIME_ORDER"), every, outgoing)
+    tiers = {t.name: t for t in scheme.tiers.values()}
     kinds: dict[tuple[str, bool], str] = {}
     done = 0
     for title, marks in lanes.items():

@@ -33,10 +33,8 @@ def _times(outgoing: Outgoing, data: RecordingData, person: int) -> Array:
 
 def _lines(outgoing: Outgoing, data: RecordingData, tiers: list[str]) -> Iterator[str]:
     """Labels change seldom, so the cells after `time` are made once for each run of rows."""
-    sampler, between = (
-        Sampler(outgoing.scheme, data, outgoing.prediction(data), outgoing.pulse),
-        outgoing.delimiter,
-    )
+    sampler = Sampler(outgoing.scheme, data, outgoing.prediction(data), outgoing.pulse)
+    between = outgoing.delimiter
 
     @cache
     def ending(*codes: int) -> str:

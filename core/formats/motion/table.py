@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs, usual_step
-from kinegraph.core.channels import Channels
+from kinegraph.core.channels import GAP, Channels
 from kinegraph.core.formats import limits
 from kinegraph.core.formats.contents import Contents, Span
-from kinegraph.core.formats.merging import GAP
 from kinegraph.core.formats.motion.clock import end_of, in_order
 from kinegraph.core.formats.motion.grid import Grid
 from kinegraph.core.formats.motion.joints import distinct, joints_among

@@ -97,7 +97,7 @@ def fit(
         )
     parts = [one.scenes for one in samples]
     scenes = joined(parts)
-    source = sources(one.data for one in samples)
+    source = sources(scheme, (one.data for one in samples))
     numbers = {source(one.data): number for number, one in enumerate(samples)}
     units = np.array([numbers[source(one.data)] for one in samples])[scenes.recording]
     estimator = GroupActivityModel(vocabulary.tiers(scheme), Settings(method))

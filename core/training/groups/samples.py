@@ -14,7 +14,6 @@ from kinegraph.core.project.prediction import EDGE, STEP, Prediction
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import HAIR, NOBODY
 from kinegraph.core.project.scheme import DIRECTIONS, FACING, Scheme
-from kinegraph.core.statistics.together import stays
 from kinegraph.core.training.layout import Layout, overlapping
 
 STEP_SECONDS = 0.2
@@ -142,7 +141,7 @@ def _steps(vocabulary: Vocabulary, data: RecordingData) -> tuple[Array, Array, A
     """The start and end of every step, and `Sample.regular`."""
     clock, usual = np.append(data.frame_times, data.time_of(data.frames)), data.scene_frames()
     usual = usual[runs(np.floor((clock[usual] + HAIR) / STEP_SECONDS))[0]]
-    comings = [stays(data.tracks[person]).ravel() for person in data.tracked]
+    comings = [data.tracks[person].stays[side] for person in data.tracked for side in ("start", "end")]
     regular = np.union1d(usual, _frames(clock, np.concatenate([np.zeros(0), *comings])))
     bounds = [lane.spans[side] for lane in data.lanes.values() for side in ("start", "end")]
     cuts = np.union1d(

@@ -84,7 +84,7 @@ def fit(
             f"{people[0].data.name}: no label covers a time at which there are channels. "
             "Check that the labels and the channels share a clock."
         )
-    source = sources(one.data for one in people)
+    source = sources(scheme, (one.data for one in people))
     numbers = {name: number for number, name in enumerate(sorted({source(one.data) for one in people}))}
     groups = [numbers[source(one.data)] for one in people]
     inputs = (step, reach, layout.structure(scheme), [channels_key(one.data, one.person) for one in people])

@@ -40,7 +40,7 @@ def test_a_cell_of_the_confusion_matrix_goes_to_an_example(trained):
 
 def test_the_learning_curve_and_the_exported_report(trained, tmp_path):
     report, sheet = page(trained, "Learning curve")
-    assert [len(block.lines[0].x) for block in sheet.blocks if isinstance(block, Curves)] == [4]
+    assert [len(block.lines[0].x) for block in sheet.blocks if isinstance(block, Curves)] == [3]
     press_button(report, "Export report…")
     choose_file(report, tmp_path / "paper.html")
     trained.settle()

@@ -146,3 +146,16 @@ def test_correcting_or_deleting_a_prediction_spares_the_users_labels(open_window
     assert app.segments("posture", digits=0) == [("sitting", 10, 14), ("lying", 14, 20)]
     app.pick(app.point("posture", 25, predicted=True), "Accept the prediction")
     assert app.segments("posture", digits=0)[2] == ("standing", 20, 30)
+
+
+def test_the_score_says_when_it_is_within_one_recording(open_window, tmp_path):
+    app = open_window(study(tmp_path, true_postures("one")))
+    app.train()
+    assert app.window.part(Trainer).score.text().endswith("% within one recording")
+    app.open("two")
+    for start, key in zip(range(0, 40, 10), "1212", strict=True):
+        app.drag_lane("posture", start + 0.5, start + 9.5)
+        app.keys(key)
+    app.train()
+    assert app.window.part(Trainer).score.text().startswith("Held out")
+    assert "within" not in app.window.part(Trainer).score.text()
