@@ -43,7 +43,7 @@ def outlines(picture: Array) -> Array:
     )
     hog = cv2.HOGDescriptor()
     hog.setSVMDetector(np.asarray(cv2.HOGDescriptor.getDefaultPeopleDetector()))
-    found, weights = hog.detectMultiScale(resized, winStride=(8, 8), padding=(16, 16), scale=1.07)
+    found, weights = hog.detectMultiScale(resized, winStride=(8, 8), padding=(16, 16), scale=1.1)
     windows, scores = np.reshape(found, (-1, 4)) / scale, np.ravel(weights)
     boxes = np.hstack([windows[:, :2] + windows[:, 2:] * (1 - _BODY) / 2, windows[:, 2:] * _BODY])
     return distinct(boxes[scores > _LEAST_SCORE], scores[scores > _LEAST_SCORE], 0.4, 0.7)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs
@@ -22,6 +23,8 @@ from kinegraph.core.wording import counted
 
 _SAME = 0.35
 """The overlap above which a detection is of someone who has a box already."""
+_GLANCE, _NOISE = (128, 96), 8
+"""The size at which frames are compared, and the difference in any pixel of that which is only noise."""
 
 
 class _Search(NamedTuple):
@@ -93,10 +96,17 @@ def _frames(data: RecordingData, span: tuple[float, float], every: float) -> Arr
 
 
 def _detections(data: RecordingData, frames: Array, detect: Detector, progress: Progress) -> Iterator[Array]:
+    """A frame in which nothing has changed since the last that was searched has the same boxes."""
+    searched, boxes = None, np.zeros((0, 4))
     with open_pictures(data) as pictures:
         for frame in each(frames.tolist(), progress, f"Finding people in {data.name}"):
             picture = pictures.read(frame)
-            boxes = rectangles.clipped(detect(picture), picture.shape[1], picture.shape[0])
+            small = cv2.resize(picture, _GLANCE, interpolation=cv2.INTER_AREA)
+            if searched is None or cv2.absdiff(small, searched).max() > _NOISE:
+                searched, boxes = (
+                    small,
+                    rectangles.clipped(detect(picture), picture.shape[1], picture.shape[0]),
+                )
             yield boxes[(boxes[:, 2:] >= 2).all(axis=1)]
 
 

@@ -1,5 +1,5 @@
 import pytest
-from scenes import dark_shapes, write_scenes
+from scenes import dark_shapes, painted, write_scenes, write_video
 from studies import imported
 
 from kinegraph.core.detection import detectors
@@ -20,3 +20,14 @@ def test_a_cancelled_search_keeps_whom_it_found_as_far_as_it_got(tmp_path, monke
         (data,) = project.load_all()
     assert [track.leaves(0) for track in data.tracks.values()] == [pytest.approx(1.5)] * 5
     assert not data.tracked
+
+
+def test_frames_that_have_not_changed_are_not_searched_again(tmp_path, monkeypatch):
+    searched = []
+    monkeypatch.setattr(detectors, "outlines", lambda picture: searched.append(1) or dark_shapes(picture))
+    video = write_video(tmp_path / "still.mp4", [painted(0, 0)] * 15 + [painted(0, 2)] * 15, crf="10")
+    with Project(imported(tmp_path / "p.kinegraph", video)) as project:
+        assert find_people(project) == 5
+        (data,) = project.load_all()
+    assert len(searched) == 2
+    assert [track.leaves(0) for track in data.tracks.values()] == [pytest.approx(3)] * 5
