@@ -34,7 +34,9 @@ def detect(
     with Project(path) as project, progress_bar() as progress:
         ids = {one.name: one.id for one in project.recordings()}
         if unknown := [name for name in recording or () if name not in ids]:
-            raise KinegraphError(f"{path}: there is no recording {unknown[0]!r}.")
+            raise KinegraphError(
+                f"{path}: there is no recording {unknown[0]!r}. `kinegraph info` lists them."
+            )
         chosen = [ids[name] for name in dict.fromkeys(recording)] if recording else None
         count = find_people(project, chosen, (start, end), detector, every, accept, progress)
     advice = " They are suggestions: accept or dismiss them in the window." * (count > 0 and not accept)

@@ -88,7 +88,7 @@ def export(
     with Project(path) as project, progress_bar() as progress:
         exported = exporting.export(project, out, format_, predicted, progress)
     tell(exported.notes)
-    typer.echo(f"Wrote {exported.place}.")
+    typer.echo(f"Wrote {'the folder ' * exported.place.is_dir()}{exported.place}.")
 
 
 def info(path: ProjectPath, as_json: Json = False) -> None:

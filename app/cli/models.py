@@ -86,4 +86,6 @@ def _predict_files(
     )
     typer.echo(f"Wrote {counted(states['written'], 'table')} to {out}.{rest}")
     if states["failed"]:
-        raise KinegraphError(f"{counted(states['failed'], 'file')} could not be predicted, as told above.")
+        raise KinegraphError(
+            f"{counted(states['failed'], 'file')} could not be predicted, as told above. Run it again to resume."
+        )

@@ -89,13 +89,13 @@ def save_picture(window: Window, widget: QWidget, out: Path) -> None:
             widget.render(image)
             image.save(file, "PNG")  # type: ignore[call-overload]
     if not file.isOpen() or not file.commit():
-        raise KinegraphError(f"{out}: {file.errorString()}.")
+        raise KinegraphError(f"{out}: {file.errorString()}. Choose another place.")
     window.say(f"Exported to {out}")
 
 
 def ask_picture(window: Window, widget: QWidget, what: str) -> None:
     if not widget.isVisible():
-        raise KinegraphError(f"This recording has nothing on the {what}.")
+        raise KinegraphError(f"This recording has nothing on the {what}. Open another.")
     name, kinds = f"{window.document.data.name} {what}", {"PNG": ".png", "SVG": ".svg"}
     dialogs.ask_where(
         window, f"Export the {what}", name, kinds, lambda out: save_picture(window, widget, out)

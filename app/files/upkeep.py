@@ -79,7 +79,7 @@ class Upkeep:
         if not media.missing(self._document.project):
             raise KinegraphError("No media are missing.")
         self._window.jobs.on_project(
-            "Looking for media", lambda project, _: media.relink(project, folders[0]), found
+            "Looking for media", lambda project, progress: media.relink(project, folders[0], progress), found
         )
 
 

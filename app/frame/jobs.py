@@ -104,7 +104,7 @@ class Jobs(QObject):
 
     def foremost(self) -> Job | None:
         """The job that the status bar tells of."""
-        return next((job for job in self.running if job.shown), None)
+        return next((job for job in self.running if job.shown and not job.cancelled), None)
 
     def _finish(self, outcome: tuple[Job, Callable[[Any], object] | None, Any, Exception | None]) -> None:
         job, then, result, error = outcome

@@ -151,17 +151,11 @@ class InspectorPanel(Panel):
         if inspector is None or explanation is None:
             return
 
-        def say(text: str) -> None:
-            self._proved = explanation, text
+        def say(proof: "Proof") -> None:
+            self._proved = explanation, self._judged(proof)
             self._fill()
 
-        say("Proving…")
-        self._window.jobs.start(
-            "Proving",
-            lambda _: inspector.prove(explanation),
-            lambda proof: say(self._judged(proof)),
-            shown=False,
-        )
+        self._window.jobs.start("Proving", lambda _: inspector.prove(explanation), say)
 
     def _judged(self, proof: "Proof") -> str:
         if proof.better:
@@ -169,7 +163,7 @@ class InspectorPanel(Panel):
             return f"Not the best: another answer{f' ({under})' * bool(under)} scores {proof.gain:.2g} more."
         if proof.verdict == "optimal":
             return "Proved: no answer scores higher."
-        return "Undecided: time ran out, or your links need more edges."
+        return "Undecided: time ran out, or your links need more edges. Try the slider."
 
 
 def _reasons(shares: dict[str, float]) -> list[Bar]:

@@ -71,7 +71,7 @@ class SegmentCommands:
             *(p for p in data.points if LaneKey.of(p) == key),
         ]
         if not near:
-            raise KinegraphError("This lane has no boundary to nudge.")
+            raise KinegraphError("This lane has no boundary to nudge. Click a segment first.")
         sides: tuple[segments.Side, ...] = ("start", "end")
         segment, side = min(
             ((one, side) for one in near for side in sides), key=lambda end: abs(getattr(*end) - place.time)

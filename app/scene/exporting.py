@@ -55,7 +55,9 @@ class Still(QWidget):
 def _save_still(window: Window, out: Path) -> None:
     scene, picture, _ = window.part(Views)
     if picture.shown is None or picture.shown.media is None:
-        raise KinegraphError("The picture cannot be read, so it cannot be exported.")
+        raise KinegraphError(
+            "The picture cannot be read, so it cannot be exported. Try File ▸ Find missing media."
+        )
     save_picture(window, Still(picture.shown.media, picture.shown.pixels, scene.at(picture.frame)), out)
 
 

@@ -74,7 +74,7 @@ def predict_files(
     ]
     if not files:
         raise KinegraphError(
-            f"{paths[0]}: there is no file of {_INPUTS[kind]} here for {model.name} to read."
+            f"{paths[0]}: there is no file of {_INPUTS[kind]} here for {model.name} to read. Choose another folder."
         )
     with Source(out).explained():
         (out / _RECEIPTS).mkdir(parents=True, exist_ok=True)

@@ -87,11 +87,15 @@ def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Generator[tuple[int, 
             thread.submit(asyncio.run, knock()).result()
         client: Any = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise KinegraphError(f"{address}: no Dask scheduler answers there ({error}).") from error
+        raise KinegraphError(
+            f"{address}: no Dask scheduler answers there ({error}). Start one, or check the address."
+        ) from error
     with client:
         futures = [client.submit(_numbered, *numbered, pure=False) for numbered in enumerate(tasks)]
         try:
             for future in distributed.as_completed(futures, loop=client.loop):
                 yield future.result()
         except (distributed.KilledWorker, distributed.CancelledError) as error:
-            raise KinegraphError(f"{address}: the cluster gave up on a task ({error}).") from error
+            raise KinegraphError(
+                f"{address}: the cluster gave up on a task ({error}). Look at its workers' logs."
+            ) from error

@@ -31,9 +31,11 @@ class Network:
                 f"The detector {name} needs all of the vision extra. Run: {how_to_install('vision')}"
             ) from error
         except ValueError as error:
-            raise KinegraphError(f"{name} is not an object detector that transformers can load.") from error
+            raise KinegraphError(
+                f"{name} is not an object detector that transformers can load. Choose another."
+            ) from error
         if "person" not in map(str.casefold, self._detect.model.config.id2label.values()):
-            raise KinegraphError(f"The detector {name} has no class called “person”.")
+            raise KinegraphError(f"The detector {name} has no class called “person”. Choose another.")
 
     def __call__(self, picture: Array) -> Array:
         found = self._detect(Image.fromarray(picture), threshold=_LEAST_SCORE)

@@ -110,7 +110,7 @@ def possible_parents(scheme: Scheme, tier: Tier) -> list[Label]:
 def set_parent(project: Project, tier: Tier, parent: int, progress: Progress = silent) -> Edit:
     """Make a tier the child of a label, which is then set wherever the tier is labelled."""
     if parent and parent not in [label.id for label in possible_parents(project.scheme(), tier)]:
-        raise KinegraphError(f"{tier.name} cannot be a child of that label.")
+        raise KinegraphError(f"{tier.name} cannot be a child of that label. Choose one of another tier.")
     edit = Edit.of(f"Change the parent of {tier.name}", [tier], [tier._replace(parent=parent)])
     _check(project, edit, part(progress, 0, 0.3))
     scheme, steps = project.scheme().after(edit), [edit]
@@ -128,7 +128,9 @@ def add_rule(project: Project, one: int, other: int, progress: Progress = silent
     if scheme.conflict(one, other):
         raise KinegraphError(f"{scheme.title(one)} and {scheme.title(other)} already exclude each other.")
     if {one, other} & {up.id for label in (one, other) for up in scheme.implied(label)[:-1]} or one == other:
-        raise KinegraphError("A label cannot be forbidden with itself or with its own parent.")
+        raise KinegraphError(
+            "A label cannot be forbidden with itself or with its own parent. Choose another."
+        )
     _check(project, edit := Edit.of("Add a rule", added=[Rule(new_id(), one, other)]), progress)
     return edit
 

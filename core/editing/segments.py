@@ -133,7 +133,7 @@ def merge(scheme: Scheme, data: RecordingData, segments: Sequence[Segment]) -> E
     start, end = min(s.start for s in segments), max(s.end for s in segments)
     parts = data.lane(LaneKey.of(segments[0])).overlapping(start, end)
     if len(parts) < 2:
-        raise KinegraphError("Point events cannot be merged.")
+        raise KinegraphError("Point events cannot be merged. Select segments that have a length.")
     notes = "; ".join(dict.fromkeys(part.note for part in parts if part.note))
     merged = parts[0]._replace(end=parts[-1].end, note=notes, source="drawn")
     draft = Draft(scheme, data)

@@ -96,7 +96,7 @@ def delete_keyframe(scheme: Scheme, data: RecordingData, person: int, frame: int
     time = data.time_of(frame)
     old = _holding(data, person, time)
     if old is None or abs(old.time - time) > HAIR:
-        raise KinegraphError(f"This frame is not a keyframe of {named(data, [person])}.")
+        raise KinegraphError(f"This frame is not a keyframe of {named(data, [person])}. Go to one first.")
     kept = [box for box in _boxes(data, person) if box != old]
     if not kept:
         raise KinegraphError(f"This is the only keyframe of {named(data, [person])}. Delete them instead.")

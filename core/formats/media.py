@@ -19,6 +19,7 @@ from kinegraph.core.formats.options import ImportOptions, part_of
 from kinegraph.core.formats.pictures import Pictures
 from kinegraph.core.formats.registry import FORMATS, READERS, named, stem_of
 from kinegraph.core.formats.source import Source
+from kinegraph.core.progress import Progress, each, silent
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.recording import RecordingData
 from kinegraph.core.project.records import Media
@@ -127,7 +128,7 @@ def missing(project: Project) -> list[Media]:
     return [media for media in project.records(Media) if not whereabouts(project.path.parent, media)]
 
 
-def relink(project: Project, folder_or_file: Path) -> Edit:
+def relink(project: Project, folder_or_file: Path, progress: Progress = silent) -> Edit:
     """Find missing media by their content, under any name, in a folder and all below it.
 
     Given one file, look in its folder, and wherever else the same move would have taken the others.
@@ -138,11 +139,12 @@ def relink(project: Project, folder_or_file: Path) -> Edit:
     root = given if given.is_dir() else given.parent
     candidates: dict[str, list[Path]] = {}
     for folder, _, files in os.walk(root):
+        progress(0, "Looking through the folders")
         for path in (Path(folder), *(Path(folder, name) for name in files)):
             candidates.setdefault(path.name, []).append(path)
     by_size: dict[str, dict[str, list[Path]]] = {}
     moved = {}
-    for media in lost:
+    for media in each(lost, progress, "Comparing files"):
         parts = Path(media.path.replace("\\", "/")).parts
         likely = [
             above.joinpath(*parts[-n:]) for above in (root, *root.parents) for n in range(1, len(parts))

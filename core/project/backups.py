@@ -53,7 +53,9 @@ def back_up(project: Project) -> None:
     except Damaged as error:
         raise Damaged(f"{project.path}: this project is damaged.") from error
     except (OSError, sqlite3.Error) as error:
-        raise KinegraphError(f"{project.path.name}: no backup could be made in {home} ({error}).") from error
+        raise KinegraphError(
+            f"{project.path.name}: no backup could be made in {home} ({error}). Free some space."
+        ) from error
 
 
 def restore(path: Path) -> Path:

@@ -117,10 +117,12 @@ class Database:
             yield
         except sqlite3.IntegrityError as error:
             raise Conflict(
-                f"{self.path}: the change does not fit the project as it now is ({error})."
+                f"{self.path}: the change does not fit the project as it now is ({error}). Look, and try again."
             ) from error
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Damaged(f"{self.path}: this file is damaged, or is not a Kinegraph project.") from error
+                raise Damaged(
+                    f"{self.path}: this file is damaged, or is not a Kinegraph project. Open a copy or a backup."
+                ) from error
             raise KinegraphError(f"{self.path}: {_CAUSES.get(code, error)}. Nothing was changed.") from error

@@ -56,4 +56,6 @@ def write_film(
                 container.mux([*video.encode(), *(audio.encode() if audio else [])])
             draft.replace(out.resolve())
     except (OSError, av.FFmpegError) as error:
-        raise KinegraphError(f"{out}: it cannot be written ({error.strerror or error}).") from error
+        raise KinegraphError(
+            f"{out}: it cannot be written ({error.strerror or error}). Choose another place."
+        ) from error

@@ -75,7 +75,7 @@ def read_model(path: Path) -> ModelFile:
 def adopted(file: ModelFile, scheme: Scheme) -> tuple[Edit, Model, list[str]]:
     """The edit that gives `scheme` what the model needs, the model under that scheme's ids, and how they differ.
 
-    Tiers and labels are matched by name.
+    Tiers and labels are matched by name, so rename the columns.
     """
     theirs, layout = file.scheme, Layout.from_json(file.model.settings["layout"])
     known = {label for labels in layout.labels for label in labels if label in theirs.labels}

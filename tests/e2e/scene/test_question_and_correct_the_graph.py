@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from driver import click, drag, press_button, shown
 from PySide6.QtCore import QPoint, Qt
 from pytest import approx
@@ -7,6 +8,7 @@ from studies import imported, study, true_postures
 
 from kinegraph.app.report.heat_maps import Learned
 from kinegraph.app.scene.group_row import GroupRow
+from kinegraph.core.groups.program import exact
 from kinegraph.core.training.groups.inspection import WORDS
 
 
@@ -111,6 +113,20 @@ def test_prove_the_answer(trained):
     assert trained.inspector.verdict.text().startswith("Proved")
     trained.go(15)
     assert not trained.inspector.verdict.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"), [(0.5, "Not the best: another answer (talking) scores 0.5"), (None, "Undecided")]
+)
+def test_hear_of_a_better_answer_or_of_no_verdict(trained, monkeypatch, gain, verdict):
+    def solver(*arguments):
+        found = exact(*arguments)
+        return gain and found._replace(score=found.score + gain)
+
+    monkeypatch.setattr("kinegraph.core.groups.program.exact", solver)
+    press_button(trained.inspector, "Prove")
+    trained.rest()
+    assert trained.inspector.verdict.text().startswith(verdict)
 
 
 def test_hide_predictions_for_blind_coding(trained):
