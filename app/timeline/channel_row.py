@@ -34,19 +34,18 @@ class ChannelRow(Row):
                 draw_text(painter, QRectF(x + 9, y, width, 15), name, theme.colours().muted)
             x += width + 16
         if self.height >= TALL:
-            self._paint_limits(
-                painter, upper=painter.fontMetrics().horizontalAdvance(self.title) < GUTTER - 60
-            )
+            self._paint_limits(painter)
 
-    def _paint_limits(self, painter: QPainter, upper: bool) -> None:
-        """The values at the row's foot and, if the title leaves room, at its top."""
+    def _paint_limits(self, painter: QPainter) -> None:
+        """The values at the row's foot and top. Both go at the foot if the title leaves no room."""
+        low, high = (f"{value:.3g}".replace("-", "−") for value in (self.envelope.low, self.envelope.high))
+        crowded = painter.fontMetrics().horizontalAdvance(self.title) > GUTTER - 60
+        place, side = QRectF(0, self.top + 2, GUTTER - 6, self.height - 5), Qt.AlignmentFlag
         painter.save()
         painter.setFont(sized(painter.font(), 10))
         painter.setPen(QColor(theme.colours().muted))
-        place, side = QRectF(0, self.top + 2, GUTTER - 6, self.height - 5), Qt.AlignmentFlag
-        limits = [(self.envelope.low, side.AlignBottom), (self.envelope.high, side.AlignTop)]
-        for value, end in limits[: 1 + upper]:
-            painter.drawText(place, side.AlignRight | end, f"{value:.3g}".replace("-", "−"))
+        painter.drawText(place, side.AlignRight | side.AlignBottom, f"{low} to {high}" if crowded else low)
+        painter.drawText(place, side.AlignRight | side.AlignTop, "" if crowded else high)
         painter.restore()
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
