@@ -1,6 +1,9 @@
 """The log odds that two people share an edge, from their geometry: the g_jk of the potentials.
 
 A built-in rule holds until there are links. Logistic regression then learns a correction to it.
+
+People link few pairs, and mostly those who are together. Alone, such links would teach that everyone is. So the
+pairs of whom nothing was said vote for the rule, and the correction is held small while the links are few.
 """
 
 from typing import NamedTuple
@@ -16,8 +19,12 @@ from kinegraph.core.groups.scenes import APART, TOGETHER
 from kinegraph.core.progress import Progress, part
 
 _PAIRS = 12_000
+_SILENT_PAIRS = 1_500
+_SILENCE = 10.0
+"""The most that the pairs without links weigh, as a multiple of those with them."""
+_ENOUGH = 300
+"""Linked pairs of people. The penalty is 1 from here on, and in inverse proportion to fewer."""
 _RANDOM = 150
-_PENALTY = 1.0
 _CHUNK = 20_000
 
 
@@ -56,23 +63,33 @@ def fit_closeness(
     """The log odds learned from `links` (pairs,), and each pair's out of its fold."""
     rule = closeness(features)
     targets = edge_targets(layout, links, rule)
-    known = spread(np.flatnonzero(targets), _PAIRS)
     expansion = Expansion.fit(features, _RANDOM)
     model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
-    if not len(known):
+    if not targets.any():
         return model, rule
-    design, wanted = model.design(features[known]), targets[known] == TOGETHER
-    # The frames of one pair say much the same, so a long meeting counts for less than its length.
-    share = layout.pairs.count(np.inf)[known] ** -0.5 * np.count_nonzero(targets) / len(known)
-    model = model._replace(weights=_newton(design, rule[known], wanted, share, model.weights))
+    known, share = _examples(layout, targets != 0, links == 0)
+    design = model.design(features[known])
+    wanted = np.where(targets[known], targets[known] == TOGETHER, logistic(rule[known]))
+    penalty = max(1.0, _ENOUGH / (1 / layout.pairs.count(np.inf)[links != 0]).sum())
+    model = model._replace(weights=_newton(design, rule[known], wanted, share, penalty, model.weights))
     odds, count = np.zeros(len(features)), folds.max() + 1
     for fold in np.unique(folds):
         report = part(progress, fold / count, (fold + 1) / count)
         report(0, "Learning who stands together")
         seen = (folds[known] != fold) | (not folds.any())
-        weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], model.weights)
+        weights = _newton(design[seen], rule[known][seen], wanted[seen], share[seen], penalty, model.weights)
         odds[folds == fold] = model._replace(weights=weights)(features[folds == fold], report)
     return model, odds
+
+
+def _examples(layout: Layout, stated: Array, silent: Array) -> tuple[Array, Array]:
+    """Some of the pairs of each mask, and their weights."""
+    # The frames of one pair say much the same, so a long meeting counts for less than its length.
+    worth = layout.pairs.count(np.inf) ** -0.5
+    taught, voting = spread(np.flatnonzero(stated), _PAIRS), spread(np.flatnonzero(silent), _SILENT_PAIRS)
+    share = worth[taught] * np.count_nonzero(stated) / len(taught)
+    votes = worth[voting] / worth[voting].sum() * min(worth[silent].sum(), _SILENCE * share.sum())
+    return np.r_[taught, voting], np.r_[share, votes]
 
 
 def logistic(odds: Array) -> Array:
@@ -80,18 +97,19 @@ def logistic(odds: Array) -> Array:
     return probability
 
 
-def _newton(design: Array, base: Array, wanted: Array, share: Array, weights: Array) -> Array:
+def _newton(design: Array, base: Array, wanted: Array, share: Array, penalty: float, weights: Array) -> Array:
     """The MAP weights of p(wanted) = σ(base + design·w), by Newton's method with step halving from `weights`."""
 
     def cost(w: Array) -> float:
-        return float(share @ np.logaddexp(0, (base + design @ w) * (1 - 2 * wanted)) + _PENALTY / 2 * (w @ w))
+        odds = base + design @ w
+        return float(share @ (np.logaddexp(0, odds) - wanted * odds) + penalty / 2 * (w @ w))
 
     lowest = cost(weights)
     for _ in range(30):
         p = logistic(base + design @ weights)
-        gradient = (share * (p - wanted)).astype(np.float32) @ design + _PENALTY * weights
+        gradient = (share * (p - wanted)).astype(np.float32) @ design + penalty * weights
         scaled = design * np.sqrt(share * p * (1 - p)).astype(np.float32)[:, None]
-        hessian = scaled.T @ scaled + _PENALTY * np.eye(len(weights))
+        hessian = scaled.T @ scaled + penalty * np.eye(len(weights))
         step = np.linalg.solve(hessian, gradient).astype(np.float32)
         if step @ gradient < 1e-3 * lowest + 1e-6:
             break

@@ -58,6 +58,17 @@ def test_links_teach_a_grouping_that_the_built_in_rule_would_not_give(street):
     assert (together(scenes, result) == (scenes.pair_links > 0)).mean() > 0.9
 
 
+@pytest.mark.parametrize("pairs", [[(0, 1)], [(0, 1), (2, 3)], [(0, 4)]])
+def test_a_few_links_that_all_say_together_do_not_join_everyone(street, pairs):
+    scenes, truth = street(0), street(1)
+    people = scenes.person[scenes.links[:, :2]]
+    chosen = (people[:, None] == pairs).all(axis=2).any(axis=1)
+    links = scenes.links[chosen & (scenes.recording[scenes.frame[scenes.links[:, 0]]] == 1)]
+    links[:, 2] = TOGETHER
+    result = GroupActivityModel(TIERS).fit(replace(scenes, links=links)).predict(blank(truth))
+    assert (together(truth, result) == (truth.pair_links > 0)).mean() > 0.98
+
+
 def test_labels_and_links_are_held_fixed_and_spread_in_time(model, street):
     scenes = replace(blank(street(1)), links=np.array([[0, 4, TOGETHER], [2, 3, APART]]))
     plain = model.predict(blank(scenes))
