@@ -26,7 +26,7 @@ def train(
     with Project(path) as project, progress_bar() as progress:
         versions = runs.train(project, method, progress, lacking=lacking.extend)
     tell(
-        f"On {tier.name} only what happens is labelled, so the model will see it everywhere. Label some “none” too."
+        f"The model will fill every gap on {tier.name} with one of its labels. Label some “none” where nothing happens."
         for tier in lacking
     )
     for version in versions:

@@ -64,7 +64,8 @@ def ask_path(window: Window, entry: Format, predicted: bool = False, only: Recor
 
         window.jobs.on_project("Exporting", write, done)
 
-    name = f"{only.name if only else window.document.path.stem} {entry.name}"
+    name = only.name if only else window.document.path.stem
+    name += f" {entry.name}" * (f".{entry.name}" != entry.suffixes[0].lower())
     dialogs.ask_where(window, "Export", name, {entry.title: entry.suffixes[0]}, start)
 
 

@@ -114,7 +114,10 @@ class Importer(QObject):
                     next((one.id for one in document.recordings if one.id in touched), document.data.id)
                 )
             window.report(
-                f"Done: {outcome.edit.title}" if outcome.edit else "The project has all of this already",
+                f"Done: {outcome.edit.title}"
+                + f", at {options.rate or 0:g} frames a second" * bool(options.rate)
+                if outcome.edit
+                else "The project has all of this already",
                 [*map(in_our_words, outcome.notes)],
                 ("Set the rate…", partial(ask_rate, window, options, partial(self.start, paths)))
                 if any("--rate" in note for note in outcome.notes)

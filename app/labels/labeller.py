@@ -140,10 +140,9 @@ class Labeller(QObject):
             return [(start, inside.end)]
         if data.frames > 1 and (lane.person in data.wearers or not data.tracks):
             return []
-        if track := data.tracks.get(lane.person):
-            if (leaves := track.leaves(start)) is None:
-                return []
-            end = leaves
+        if lane.person in data.tracks:
+            said = [(one.start, one.end) for one in data.lane(lane).segments]
+            return [span] if (span := people.onwards(data, [lane.person], start, said)) else []
         return [(start, min([end, *(one.start for one in data.lane(lane).overlapping(start, end)[:1])]))]
 
     def _write(self, label: Label, spans: list[tuple[LaneKey, float, float]], title: str) -> None:

@@ -65,6 +65,7 @@ class Palette(Panel):
             label("Labels", "heading"),
             None,
             tool(window.commands["point"]),
+            tool(window.commands["add_tier"]),
             tool(window.commands["scheme"]),
             spacing=0,
         )
@@ -103,7 +104,7 @@ class Palette(Panel):
             hint(
                 "A tier is a set of labels of which one holds at a time, such as posture: standing, sitting, lying."
             ),
-            button("Add a tier…", lambda: scheme_forms.ask_tier(self._window, self), primary=True),
+            button("Add a tier…", self._window.commands["add_tier"].trigger, primary=True),
             starters,
         ]
 

@@ -219,4 +219,7 @@ def install(window: Window) -> None:
         editor.raise_()
         editor.activateWindow()
 
-    window.commands.add((Command("scheme", "Edit the scheme…", "Label", "Ctrl+,", "pencil-outline"), show))
+    window.commands.add(
+        (Command("add_tier", "Add a tier…", "Label", "", "plus"), lambda: forms.ask_tier(window, window)),
+        (Command("scheme", "Edit the scheme…", "Label", "Ctrl+,", "pencil-outline"), show),
+    )

@@ -14,7 +14,7 @@ from kinegraph.app.window import Window
 from kinegraph.core.project.lane import LaneKey
 from kinegraph.core.project.records import Person, Segment
 
-COLUMNS = ("Label", "Start", "End", "Length", "Note", "Person", "Recording", "Source")
+COLUMNS = ("Label", "Start", "Length", "Person", "Tier", "End", "Note", "Recording", "Source")
 
 
 class Rows(QAbstractTableModel):
@@ -95,10 +95,11 @@ class Rows(QAbstractTableModel):
         return [
             label,
             clock(s.start, 1),
-            clock(s.end, 1),
             length,
-            s.note,
             person,
+            self._scheme.tiers[s.tier].name,
+            clock(s.end, 1),
+            s.note,
             recording,
             " by ".join(filter(None, [s.source, s.rater])),
         ]
@@ -120,7 +121,7 @@ class SegmentTable(Panel):
         self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        for i, width in enumerate((128, 66, 66, 62, 140, 60, 110, 110)):
+        for i, width in enumerate((128, 66, 62, 60, 90, 66, 140, 110, 110)):
             self.view.setColumnWidth(i, width)
         self._empty = hint()
         layout = column(column(self.search, row(self.tier, self.scope), margin=8, spacing=4), spacing=0)

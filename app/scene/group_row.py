@@ -29,8 +29,8 @@ class GroupRow(Row):
 
     def __init__(self, data: RecordingData, stretches: list[Stretch]) -> None:
         self._people, self.stretches = data.people, stretches
-        self.apart: list[Link] = []
-        """Shown as a line along the foot of the row."""
+        self.drawn: list[Link] = []
+        """Shown as lines along the foot of the row, since a predicted group may take a linked pair in."""
         levels = 1 + max((one.level for one in stretches), default=0)
         height = min(THICKEST * levels, max(USUAL, THINNEST * levels), HIGHEST)
         self._pitch, self.least = min(THICKEST, height / levels), height + SPACE
@@ -59,16 +59,20 @@ class GroupRow(Row):
                     ink = theme.ink_on(shade) if own else colours.text
                     draw_text(painter, rect.adjusted(4, -2, -2, 2), self.names(one), ink)
         painter.setFont(upright)
-        for link in self.apart:
+        for link in sorted(self.drawn, key=lambda link: not link.together):
             start, end = (scale.x(min(max(time, scale.start), scale.end)) for time in (link.start, link.end))
-            painter.fillRect(QRectF(start, self.top + self.least - SPACE + 1, end - start, 2), QColor(APART))
+            painter.fillRect(
+                QRectF(start, self.top + self.least - SPACE + 1, end - start, 2),
+                QColor(colours.text if link.together else APART),
+            )
 
     def tip(self, time: float, y: float) -> str:
         if y >= self.top + self.least - SPACE:
             return "\n".join(
-                f"Apart: {self._people[link.one].name} and {self._people[link.other].name}, "
+                f"{'Linked' if link.together else 'Apart'}: "
+                f"{self._people[link.one].name} and {self._people[link.other].name}, "
                 f"{clock(link.start)} to {clock(link.end)}"
-                for link in self.apart
+                for link in self.drawn
                 if link.start <= time < link.end
             )
         return "".join(
@@ -118,7 +122,7 @@ class Groups(QObject):
     def rows(self) -> list[Row]:
         data = self._document.data
         row = GroupRow(data, self._scene.stretches)
-        row.apart = [link for link in data.links if not link.together and link.source == "drawn"]
+        row.drawn = [link for link in data.links if link.source == "drawn"]
         rows: list[Row] = [row] if self._grouped else []
         return [SuggestionRow(data), *rows] if data.frames > 1 and suggested(data) else rows
 

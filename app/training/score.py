@@ -9,7 +9,9 @@ from kinegraph.core.project.results import Version
 from kinegraph.core.training.census import Census
 
 _UNSEEN = "The score is on labels that the model did not see. The Report's is stricter: it trains afresh for each part."
-_ALIKE = "One recording has most of the labels, and its parts are alike. Expect less on others, and label a second."
+_ALIKE = (
+    "One recording has most of the labels, and its parts are alike. Expect less on others, and label another."
+)
 _UNSCORED = "For a score, use each label in two or more places."
 
 

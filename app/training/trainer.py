@@ -111,12 +111,15 @@ class Trainer(QObject):
         self._window.notices.tell(text, topic="blank")
 
     def _offer_none(self, lacking: list[Tier]) -> None:
+        if not lacking:
+            self._window.notices.dismiss("gaps")
         for tier in [tier for tier in lacking if tier.id not in self._offered][:1]:
             self._offered.add(tier.id)
             self._window.notices.tell(
-                f"On {tier.name} you have labelled only what happens, so the model will see it everywhere. "
-                "If you missed nothing between your first and last label, mark the gaps as “none”.",
+                f"Your labels on {tier.name} have gaps between, and the model will fill every gap with one of them. "
+                "If nothing happened in the gaps, mark them as “none”.",
                 ("Mark the gaps as none", partial(self._complete, tier)),
+                "gaps",
             )
 
     def _complete(self, tier: Tier) -> None:

@@ -29,24 +29,21 @@ def link(
         raise KinegraphError("Select two or more people, or click an edge.")
     draft = Draft(scheme, data)
     for one, other in combinations(sorted(chosen), 2):
-        until = _onwards(data, one, other, start) if end is None else end
+        span = _onwards(data, one, other, start) if end is None else (start, end)
         if together is None:
-            _cut(draft, (one, other), start, until)
+            _cut(draft, (one, other), *span)
         else:
-            write(draft, Link(new_id(), data.id, one, other, start, until, together))
+            write(draft, Link(new_id(), data.id, one, other, *span, together))
     verb = {True: "Link", False: "Part", None: "Unlink"}[together]
     edit = draft.edit(f"{verb} {people.named(data, [p for p in data.people if p in chosen])}")
     return edit.then(people.accept(data, chosen)) if edit else edit
 
 
-def _onwards(data: RecordingData, one: int, other: int, start: float) -> float:
-    ends = [data.tracks[person].leaves(start) if person in data.tracks else None for person in (one, other)]
-    if None in ends:
+def _onwards(data: RecordingData, one: int, other: int, start: float) -> tuple[float, float]:
+    ours = [(old.start, old.end) for old in data.links if (old.one, old.other) == (one, other)]
+    if not (span := people.onwards(data, (one, other), start, ours)):
         raise KinegraphError("Go to a frame in which they are all in view, or select a range.")
-    ends += [
-        time for old in data.links if (old.one, old.other) == (one, other) for time in (old.start, old.end)
-    ]
-    return min(time for time in ends if time is not None and time > start + HAIR)
+    return span
 
 
 def write(draft: Draft, new: Link) -> None:

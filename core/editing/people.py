@@ -9,7 +9,7 @@ from kinegraph.core.errors import KinegraphError
 from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.lane import gaps
 from kinegraph.core.project.recording import RecordingData
-from kinegraph.core.project.records import NOBODY, Box, Person, Record, Tier, new_id
+from kinegraph.core.project.records import HAIR, NOBODY, Box, Person, Record, Tier, new_id
 from kinegraph.core.project.scheme import DIRECTIONS, FACING, Scheme
 from kinegraph.core.wording import counted
 
@@ -36,6 +36,25 @@ def present(data: RecordingData, person: int, start: float, end: float) -> list[
     if person not in data.tracks or person in data.wearers:
         return [(start, end)]
     return gaps(gaps(data.tracks[person].stays.tolist(), start, end), start, end)
+
+
+def onwards(
+    data: RecordingData, chosen: Iterable[int], start: float, said: list[tuple[float, float]]
+) -> tuple[float, float] | None:
+    """From `start` until one of `said` begins or ends, or someone leaves. None if someone is out of view.
+
+    On their last frame, where Follow leaves the playhead, a stretch with nothing said is taken from its beginning.
+    """
+    stays = [data.tracks[person].stay(start) if person in data.tracks else None for person in chosen]
+    if None in stays:
+        return None
+    comings, goings = zip(*filter(None, stays), strict=True)
+    marks = [time for span in said for time in span]
+    end = min(time for time in (*goings, *marks) if time > start + HAIR)
+    last = data.frame_at(min(goings) - 3 * HAIR) == data.frame_at(start)
+    if last and not any(first <= start + HAIR < until for first, until in said):
+        start = max(time for time in (*comings, *marks) if time <= start + HAIR)
+    return start, end
 
 
 def keyframe(data: RecordingData, person: int, time: float, until: float, rect: Iterable[float]) -> Box:

@@ -1,5 +1,6 @@
 """The user's labels and a prediction, side by side on the stretches over which neither changes."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -42,9 +43,16 @@ def truth_of(data: RecordingData) -> RecordingData:
     return data.keeping(lambda annotation: annotation.source != "accepted")
 
 
-def spoken_tiers(predictions: Iterable[Prediction]) -> set[int]:
-    """The tiers that were learned. One on which a single label has been used is not, and is not scored."""
-    return {tier for prediction in predictions for _, tier in prediction.lanes}
+def scored_tiers(predictions: Iterable[Prediction], recordings: Iterable[RecordingData]) -> set[int]:
+    """The tiers that were learned. Where a single label has been used, a model could not be wrong."""
+    used = {
+        (key.tier, label)
+        for data in recordings
+        for key, lane in data.lanes.items()
+        for label in np.unique(lane.spans["label"]).tolist()
+    }
+    choices = Counter(tier for tier, _ in used)
+    return {tier for prediction in predictions for _, tier in prediction.lanes if choices[tier] > 1}
 
 
 def align(

@@ -11,7 +11,7 @@ from kinegraph.core import cache
 from kinegraph.core.batch.workers import EVERY_CORE, Workers
 from kinegraph.core.errors import KinegraphError
 from kinegraph.core.evaluation import folds
-from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, spoken_tiers, truth_of
+from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, scored_tiers, truth_of
 from kinegraph.core.evaluation.folds import Fold, Unit
 from kinegraph.core.evaluation.scores import LabelScore, TierScore, score_tiers
 from kinegraph.core.evaluation.trials import Pair, Study, Trial
@@ -111,7 +111,7 @@ def evaluate(
     trials = [Trial(fold) for fold in plan]
     outcomes = study.outcomes(trials, part(progress, 0, share), "Training without each fold")
     pulse = partial(progress, share, "Scoring")
-    tiers = spoken_tiers(said for outcome in outcomes for said in outcome.predictions.values())
+    tiers = scored_tiers((said for outcome in outcomes for said in outcome.predictions.values()), recordings)
     pairs = [study.paired(*both) for both in zip(trials, outcomes, strict=True)]
     by_fold = [_aligned(scheme, some, tiers, pulse) for some in pairs]
     whole = [one for fold in by_fold for one in fold]
@@ -197,8 +197,8 @@ def _notes(
     notes = []
     if unit == "blocks of time":
         notes.append(
-            "One recording has all or most of the labels, so the score does not show how the model does on another. "
-            "Label about as much in a second."
+            "One recording has all or most of the labels, and only that one was scored. Expect less on others. "
+            "To measure that, label a second recording about as fully."
         )
     elif "" in subjects:
         notes.append(

@@ -23,7 +23,17 @@ from kinegraph.core.wording import listed
 
 PREDICTED = "predicted"
 
-Part = Literal["boxes", "links", "segments", "point events", "notes", "recipients", "raters", "confidences"]
+Part = Literal[
+    "boxes",
+    "links",
+    "segments",
+    "point events",
+    "notes",
+    "recipients",
+    "raters",
+    "confidences",
+    "marks of acceptance",
+]
 
 
 class Outgoing:
@@ -66,9 +76,10 @@ class Outgoing:
             "recipients": any(segment.recipient for segment in segments),
             "raters": any(segment.rater for segment in segments),
             "confidences": self.predicted,
+            "marks of acceptance": any(segment.source == "accepted" for segment in segments),
         }
         if lost := [part for part in parts if present[part]]:
-            self.notes.append(f"This format cannot hold {', '.join(lost)}, so they were left out.")
+            self.notes.append(f"Left out, since this format has no place for them: {', '.join(lost)}.")
 
     def left_out_of_boxes(self) -> None:
         """For the formats that hold labels only where there is a box."""

@@ -20,7 +20,7 @@ def has_boxes(project: Project) -> bool:
 
 
 def labelled_share(project: Project, recording: Recording, at_hand: RecordingData) -> float:
-    """How much of its fullest tier is labelled, over all its people. Given tiers do not count.
+    """How much of its people's time, and of its scene's, is labelled on their fullest tiers. Given tiers do not count.
 
     It reads no segments if `at_hand` is a snapshot of this recording.
     """
@@ -47,10 +47,11 @@ def labelled_share(project: Project, recording: Recording, at_hand: RecordingDat
     lengths: dict[tuple[int, str], float] = defaultdict(float)
     for tier, rater, length in lanes:
         lengths[tier, rater] += length
-    shares = [
-        length / room[tiers[tier]] for (tier, _), length in lengths.items() if room.get(tiers.get(tier, ""))
-    ]
-    return min(1.0, float(max(shares, default=0)))
+    fullest = dict.fromkeys(tiers.values(), 0.0)
+    for (tier, _), length in lengths.items():
+        if tier in tiers:
+            fullest[tiers[tier]] = max(fullest[tiers[tier]], length)
+    return min(1.0, float(sum(fullest.values()) / (sum(room[owner] for owner in fullest) or 1)))
 
 
 def describe(project: Project) -> dict[str, Any]:

@@ -65,10 +65,13 @@ class Track:
         stays["end"] = self.spans["end"][np.append(breaks, True)]
         return stays
 
-    def leaves(self, time: float) -> float | None:
-        """When the person next goes out of view, or None if they are out of view at `time`."""
+    def stay(self, time: float) -> tuple[float, float] | None:
+        """When the person came into view and when they go, or None if they are out of view at `time`."""
         index = int(covering(self.stays, np.array([time]))[0])
-        return None if index < 0 else float(self.stays["end"][index])
+        return None if index < 0 else self.stays[index].tolist()
+
+    def leaves(self, time: float) -> float | None:
+        return stay[1] if (stay := self.stay(time)) else None
 
     def frames(self, frame_times: Array, stride: int) -> Array:
         """The frames that stand for the track: each keyframe, and every `stride`-th frame while it holds."""

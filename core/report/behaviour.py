@@ -10,6 +10,7 @@ from kinegraph.core.project.records import Tier
 from kinegraph.core.project.scheme import Scheme
 from kinegraph.core.report.charts import Bar, Bars, Block, Matrix, Piece, Text
 from kinegraph.core.statistics.tables import Tables
+from kinegraph.core.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,6 +80,9 @@ def of_tier(scheme: Scheme, tables: Tables, tier: Tier) -> list[Block]:
     if not own["transitions"].empty:
         cells = _crossed(own["transitions"], ("label", "next_label", "count"), names, names)
         blocks.append(Matrix(f"Transitions on {tier.name}, % of each row", "from", "to", names, names, cells))
+        blocks.append(
+            Text(f"From {counted(int(cells.sum()), 'transition')}. None is counted over an unlabelled gap.")
+        )
     return blocks
 
 

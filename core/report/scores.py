@@ -21,6 +21,7 @@ def overview(evaluation: Evaluation) -> list[Block]:
         "link_f1": "link F1",
     }
     how = f"Whole {evaluation.unit} were held out, in {len(evaluation.folds)} folds."
+    how += " Each was trained afresh, so this is stricter than the quick score beside Train."
     if folds:
         how += (
             f" Joint accuracy, with every tier right at once, ran from {min(folds):.1%} to {max(folds):.1%}."

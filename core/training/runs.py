@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from kinegraph.core import cache
 from kinegraph.core.editing.complete import lacking_none
 from kinegraph.core.errors import KinegraphError
-from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, spoken_tiers
+from kinegraph.core.evaluation.align import Aligned, align, joint_accuracy, scored_tiers
 from kinegraph.core.parallel import side_by_side
 from kinegraph.core.progress import Progress, part, silent
 from kinegraph.core.project.prediction import Prediction
@@ -53,7 +53,7 @@ def train(
     for i, kind in enumerate(kinds):
         began, share = time.perf_counter(), part(progress, i / len(kinds), (i + 1) / len(kinds))
         fit = learner(kind).fit(scheme, chosen[kind], method, share, previous.get(kind))
-        tiers, aligned = spoken_tiers(fit.held_out.values()), list[Aligned]()
+        tiers, aligned = scored_tiers(fit.held_out.values(), chosen[kind]), list[Aligned]()
         for data in (data for data in chosen[kind] if data.id in fit.held_out):
             share(1, "Scoring the held-out labels")
             aligned += align(scheme, data, fit.held_out[data.id], tiers)

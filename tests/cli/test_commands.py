@@ -105,4 +105,4 @@ def test_train_warns_of_a_tier_that_has_only_events(tmp_path):
     waves = [("one", "arms", start, start + 2, "waving") for start in (5, 25)]
     done = kinegraph("train", study(tmp_path, [*true_postures("one"), *waves]))
     assert done.returncode == 0
-    assert "On arms only what happens is labelled" in done.stderr
+    assert "fill every gap on arms" in done.stderr

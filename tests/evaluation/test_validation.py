@@ -14,6 +14,7 @@ from kinegraph.core.project.edit import Edit
 from kinegraph.core.project.records import Segment
 from kinegraph.core.project.store import Project
 from kinegraph.core.training import runs
+from kinegraph.core.training.census import Census
 
 
 def test_the_command_prints_json_and_changes_nothing(tmp_path, capsys):
@@ -39,6 +40,16 @@ def test_a_tier_with_one_label_is_left_out_of_both_scores(tmp_path):
         found = evaluate(project)
         assert min(found.joint_accuracy, runs.train(project)[0].score) > 0.95
     assert any("arms" in note for note in found.notes)
+
+
+def test_the_group_model_earns_nothing_on_a_tier_with_one_label(tmp_path):
+    with Project(street(tmp_path)) as project:
+        (tier,) = project.scheme().owned_by("scene")
+        scene = project.records(Segment, tier=tier.id)
+        project.apply(Edit.of("", scene, [one._replace(label=scene[0].label) for one in scene]))
+        found, (version,) = evaluate(project, count=3), runs.train(project)
+        quick = Census.within(project.results.settings(version.id)).accuracy
+    assert list(quick) == [one.name for one in map(found.scheme.tiers.get, found.tiers)] == ["action"]
 
 
 def test_a_fold_that_leaves_nothing_to_learn_counts_as_wrong(tmp_path):

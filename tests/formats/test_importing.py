@@ -249,6 +249,12 @@ def test_a_new_rate_leaves_imported_labels_at_their_seconds(desk):
     assert (desk.data().span, desk.segments()) == ((0, 5), [("posture", "sitting", 1, 2)])
 
 
+def test_a_labelled_scene_is_a_small_share_of_a_crowd(desk):
+    rows = [f"s,{f},{who},0,0,5,5,{'walk' * (who == 1)},calm" for who in range(7) for f in range(30)]
+    desk.add("people.csv", "\n".join(["scene,frame,person,x,y,width,height,action,activity", *rows, ""]))
+    assert labelled_share(desk.project, desk.data().recording, desk.data()) == pytest.approx(2 / 8)
+
+
 def test_the_labelled_share_counts_everyone_for_as_long_as_they_are_in_view(desk):
     rows = [f"s,{f},{who},0,0,5,5,{'walk' * (who == 1)}" for who, n in ((1, 30), (2, 90)) for f in range(n)]
     desk.add("people.csv", "\n".join(["scene,frame,person,x,y,width,height,action", *rows, ""]))

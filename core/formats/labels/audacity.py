@@ -123,4 +123,4 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
             texts = {label: cells.guarded(text) for label, text in texts.items()}
             lines = (f"{s.start:.6f}\t{s.end:.6f}\t{texts[s.label]}\n" for s in paced(spans, outgoing.pulse))
             yield f"{data.name}{_BETWEEN}{title}", "".join(lines).encode()
-    outgoing.left_out("boxes", "links", "notes", "recipients", "confidences")
+    outgoing.left_out("boxes", "links", "notes", "recipients", "confidences", "marks of acceptance")

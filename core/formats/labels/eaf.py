@@ -195,7 +195,7 @@ def _specs(
 def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
     for data in outgoing:
         yield data.name, serialised(_document(outgoing, data), outgoing.notes)
-    outgoing.left_out("boxes", "links", "recipients", "confidences")
+    outgoing.left_out("boxes", "links", "recipients", "confidences", "marks of acceptance")
 
 
 def _marks(outgoing: Outgoing, data: RecordingData) -> dict[Title, Marks]:

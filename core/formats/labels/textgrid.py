@@ -133,4 +133,4 @@ def write(outgoing: Outgoing) -> Iterator[tuple[str, bytes]]:
             lines += [f"    item [{number}]:", *(" " * 8 + line for line in about)]
             lines += [f"        {plural} [{place}]:{mark}" for place, mark in enumerate(marks, 1)]
         yield data.name, "\n".join([*lines, ""]).encode()
-    outgoing.left_out("boxes", "links", "notes", "recipients", "confidences")
+    outgoing.left_out("boxes", "links", "notes", "recipients", "confidences", "marks of acceptance")

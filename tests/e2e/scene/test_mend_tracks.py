@@ -130,3 +130,23 @@ def test_a_walker_and_their_label_reach_as_far_as_they_are_followed(empty, monke
         empty.rest()
         assert empty.user.segments("action", "1") == [("walking", 0, reached)]
         assert empty.document.data.tracks[empty.id("1")].leaves(0) == approx(reached)
+
+
+def test_a_key_pressed_after_following_labels_the_stretch_that_was_followed(empty, monkeypatch):
+    monkeypatch.setattr(finder, "FOLLOW", 1.0)
+    empty.draw([box for _, box, _, _ in cast(0, 0)][4])
+    empty.user.keys("Ctrl+Shift+L")
+    empty.rest()
+    empty.user.keys("2")
+    assert empty.user.segments("action", "1") == [("walking", 0, 1.1)]
+
+
+def test_a_link_made_after_following_covers_the_stretch_that_was_followed(empty, monkeypatch):
+    monkeypatch.setattr(finder, "FOLLOW", 1.0)
+    boxes = [box for _, box, _, _ in cast(0, 0)]
+    empty.draw(boxes[0])
+    empty.draw(boxes[4])
+    empty.user.keys("Ctrl+Shift+L")
+    empty.rest()
+    empty.user.keys("Ctrl+A", "Ctrl+G")
+    assert [(link.start, link.end) for link in empty.document.data.links] == [approx((0, 1.1))]

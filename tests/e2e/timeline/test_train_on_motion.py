@@ -70,7 +70,7 @@ def test_labelling_only_the_waves_is_noticed_and_fixed(open_window, tmp_path):
     waves = [("one", "arms", start, start + 10, "waving") for start in (10, 30, 50)]
     driver = open_window(study(tmp_path, waves))
     driver.train()
-    assert "only what happens" in driver.notices
+    assert "fill every gap" in driver.notices
     driver.press("Mark the gaps as none")
     driver.settle()
     assert [name for name, _, _ in driver.segments("arms")] == ["waving", "none"] * 2 + ["waving"]
