@@ -3,7 +3,7 @@
 A built-in rule holds until there are links. Logistic regression then learns a correction to it.
 
 People link few pairs, and mostly those who are together. Alone, such links would teach that everyone is. So the
-pairs of whom nothing was said vote for the rule, and the correction is held small while the links are few.
+other pairs in a frame with links vote for the rule, and the correction is held small while the links are few.
 """
 
 from typing import NamedTuple
@@ -22,8 +22,8 @@ _PAIRS = 12_000
 _SILENT_PAIRS = 1_500
 _SILENCE = 10.0
 """The most that the pairs without links weigh, as a multiple of those with them."""
-_ENOUGH = 300
-"""Linked pairs of people. The penalty is 1 from here on, and in inverse proportion to fewer."""
+_ENOUGH = 20
+"""Linked pairs of people. The penalty is 1 from here on, and grows as the inverse square of fewer."""
 _RANDOM = 150
 _CHUNK = 20_000
 
@@ -67,10 +67,11 @@ def fit_closeness(
     model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
     if not targets.any():
         return model, rule
-    known, share = _examples(layout, targets != 0, links == 0)
+    frame = layout.frame[layout.first]
+    known, share = _examples(layout, targets != 0, (links == 0) & np.isin(frame, frame[links != 0]))
     design = model.design(features[known])
     wanted = np.where(targets[known], targets[known] == TOGETHER, logistic(rule[known]))
-    penalty = max(1.0, _ENOUGH / (1 / layout.pairs.count(np.inf)[links != 0]).sum())
+    penalty = max(1.0, _ENOUGH / (1 / layout.pairs.count(np.inf)[links != 0]).sum()) ** 2
     model = model._replace(weights=_newton(design, rule[known], wanted, share, penalty, model.weights))
     odds, count = np.zeros(len(features)), folds.max() + 1
     for fold in np.unique(folds):

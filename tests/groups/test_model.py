@@ -51,10 +51,12 @@ def test_without_links_the_graph_still_joins_those_who_keep_together(street):
     assert (together(truth, result) == (truth.pair_links > 0)).mean() > 0.98
 
 
-def test_links_teach_a_grouping_that_the_built_in_rule_would_not_give(street):
+@pytest.mark.parametrize("linked_frames", [10, 2])
+def test_links_teach_a_grouping_that_the_built_in_rule_would_not_give(street, linked_frames):
     scenes = street(0)
     scenes.links[:, 2] = np.where(scenes.person[scenes.links[:, 1]] < 4, TOGETHER, APART)
-    result = GroupActivityModel(TIERS).fit(scenes).predict(blank(street(1)))
+    some = replace(scenes, links=scenes.links[scenes.frame[scenes.links[:, 0]] % 10 < linked_frames])
+    result = GroupActivityModel(TIERS).fit(some).predict(blank(street(1)))
     assert (together(scenes, result) == (scenes.pair_links > 0)).mean() > 0.9
 
 
