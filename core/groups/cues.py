@@ -11,7 +11,6 @@ import numpy as np
 
 from kinegraph.core.arrays import Array
 from kinegraph.core.progress import Progress, Pulse, part
-from kinegraph.core.segmenter.ridge import solve_positive
 
 _COMPONENTS = 160
 _RANDOM = (450, 60, 150, 150)
@@ -141,7 +140,10 @@ def _clearly_better(right: Array, before: Array, folds: Array) -> bool:
 
 
 class _Ridge:
-    """Regressions that each leave out one fold, and one on all rows. A lone fold is never left out."""
+    """Regressions that each leave out one fold, and one on all rows. A lone fold is never left out.
+
+    It keeps to NumPy's solver. SciPy has a BLAS of its own, and the two pools of threads would hold each other up.
+    """
 
     def __init__(self, design: Array, wanted: Array, folds: Array, count: int, check: Pulse) -> None:
         self._design, self._wanted, self._check = design, wanted, check
@@ -168,9 +170,9 @@ class _Ridge:
             if self._grams:
                 gram = whole - self._grams[fold] if out.any() else whole.copy()
                 gram[np.diag_indices_from(gram)] += penalty * shape
-                weights[fold] = solve_positive(gram, self._moments[fold])
+                weights[fold] = np.linalg.solve(gram, self._moments[fold])
             else:  # with fewer rows than features, the dual is the smaller system
-                dual = solve_positive(whole[np.ix_(seen, seen)] + penalty * np.eye(seen.sum()), wanted[seen])
+                dual = np.linalg.solve(whole[np.ix_(seen, seen)] + penalty * np.eye(seen.sum()), wanted[seen])
                 weights[fold] = design[seen].T @ dual / shape[:, None]
             scores[out] = design[out] @ weights[fold]
         return weights, scores

@@ -49,13 +49,13 @@ def solve(grams: Array, sums: Array, columns: Columns, scales: Array) -> Array:
         system = gram.astype(np.float64)
         rounding = 1e-5 * system.diagonal().mean()  # of single precision, which must not outweigh the penalty
         system[np.diag_indices(len(system))] += _PENALTY * np.r_[scale, 1] ** -2.0 + rounding
-        parts.append(solve_positive(system, own))
+        parts.append(_solve_positive(system, own))
     weights = np.hstack(parts).astype(np.float32)
     weights[-1] *= _CONSTANT
     return _SHARPNESS * weights
 
 
-def solve_positive(matrix: Array, right: Array) -> Array:
+def _solve_positive(matrix: Array, right: Array) -> Array:
     """For a positive definite `matrix`. NumPy factors it, because SciPy would hold the GIL meanwhile."""
     solution: Array = cho_solve((np.linalg.cholesky(matrix).T, False), right, check_finite=False)
     return solution
