@@ -113,9 +113,9 @@ class Importer(QObject):
                 document.open(
                     next((one.id for one in document.recordings if one.id in touched), document.data.id)
                 )
+            rate = f", at {options.rate:g} frames a second" if options.rate else ""
             window.report(
-                f"Done: {outcome.edit.title}"
-                + f", at {options.rate or 0:g} frames a second" * bool(options.rate)
+                f"Done: {outcome.edit.title}{rate}"
                 if outcome.edit
                 else "The project has all of this already",
                 [*map(in_our_words, outcome.notes)],

@@ -59,7 +59,7 @@ class GroupRow(Row):
                     ink = theme.ink_on(shade) if own else colours.text
                     draw_text(painter, rect.adjusted(4, -2, -2, 2), self.names(one), ink)
         painter.setFont(upright)
-        for link in sorted(self.drawn, key=lambda link: not link.together):
+        for link in self.drawn:
             start, end = (scale.x(min(max(time, scale.start), scale.end)) for time in (link.start, link.end))
             painter.fillRect(
                 QRectF(start, self.top + self.least - SPACE + 1, end - start, 2),
@@ -122,7 +122,8 @@ class Groups(QObject):
     def rows(self) -> list[Row]:
         data = self._document.data
         row = GroupRow(data, self._scene.stretches)
-        row.drawn = [link for link in data.links if link.source == "drawn"]
+        drawn = (link for link in data.links if link.source == "drawn")
+        row.drawn = sorted(drawn, key=lambda link: not link.together)  # apart is painted over together
         rows: list[Row] = [row] if self._grouped else []
         return [SuggestionRow(data), *rows] if data.frames > 1 and suggested(data) else rows
 

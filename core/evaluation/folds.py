@@ -111,9 +111,9 @@ def plan(scheme: Scheme, recordings: Sequence[RecordingData], count: int = FOLDS
     true = [data for data in recordings if _taught(scheme, data)]
     if not true:
         return "blocks of time", []
-    if within_one(scheme, true):
-        return "blocks of time", _blocks(scheme, max(true, key=partial(_taught, scheme)), count)
     source = sources(scheme, true)
+    if source(true[0]) == EVERYTHING:
+        return "blocks of time", _blocks(scheme, max(true, key=partial(_taught, scheme)), count)
     seconds: dict[Source, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for data in true:
         lengths = seconds[source(data)]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array, runs
+from kinegraph.core.bulk import unheard
 from kinegraph.core.evaluation.align import Aligned
 from kinegraph.core.progress import Pulse
 from kinegraph.core.project.lane import SPAN
@@ -109,7 +110,7 @@ class TierScore:
 
 
 def score_tiers(
-    scheme: Scheme, aligned: Iterable[tuple[int, Aligned]], both: bool = False, pulse: Pulse = lambda: None
+    scheme: Scheme, aligned: Iterable[tuple[int, Aligned]], both: bool = False, pulse: Pulse = unheard
 ) -> dict[int, TierScore]:
     """By tier, over recordings' ids and their aligned labels. With `both`, only where neither side is blank."""
     found: dict[int, TierScore] = {}

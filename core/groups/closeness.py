@@ -67,11 +67,11 @@ def fit_closeness(
     model = Closeness(expansion, np.zeros(expansion.width + 1, np.float32))
     if not targets.any():
         return model, rule
-    frame = layout.frame[layout.first]
-    known, share = _examples(layout, targets != 0, (links == 0) & np.isin(frame, frame[links != 0]))
+    frame, lengths = layout.frame[layout.first], layout.pairs.count(np.inf)
+    known, share = _examples(lengths, targets != 0, (links == 0) & np.isin(frame, frame[links != 0]))
     design = model.design(features[known])
     wanted = np.where(targets[known], targets[known] == TOGETHER, logistic(rule[known]))
-    penalty = max(1.0, _ENOUGH / (1 / layout.pairs.count(np.inf)[links != 0]).sum()) ** 2
+    penalty = max(1.0, _ENOUGH / (1 / lengths[links != 0]).sum()) ** 2
     model = model._replace(weights=_newton(design, rule[known], wanted, share, penalty, model.weights))
     odds, count = np.zeros(len(features)), folds.max() + 1
     for fold in np.unique(folds):
@@ -83,10 +83,10 @@ def fit_closeness(
     return model, odds
 
 
-def _examples(layout: Layout, stated: Array, silent: Array) -> tuple[Array, Array]:
-    """Some of the pairs of each mask, and their weights."""
+def _examples(lengths: Array, stated: Array, silent: Array) -> tuple[Array, Array]:
+    """Some of the pairs of each mask, and their weights. `lengths` is how many frames each pair is seen in."""
     # The frames of one pair say much the same, so a long meeting counts for less than its length.
-    worth = layout.pairs.count(np.inf) ** -0.5
+    worth = lengths**-0.5
     taught, voting = spread(np.flatnonzero(stated), _PAIRS), spread(np.flatnonzero(silent), _SILENT_PAIRS)
     share = worth[taught] * np.count_nonzero(stated) / len(taught)
     votes = worth[voting] / worth[voting].sum() * min(worth[silent].sum(), _SILENCE * share.sum())

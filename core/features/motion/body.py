@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.bulk import unheard
 from kinegraph.core.channels import Channels
 from kinegraph.core.features.motion.bones import Bones
 from kinegraph.core.features.motion.steps import Clock, Steps, bridged, picked
@@ -145,7 +146,7 @@ class Body(NamedTuple):
             Block(bridged(present), [(MEAN, -2, 2), (MEAN, -7, 7)]),
         ]
 
-    def _posture(self, shape: Array, heading: Array, pulse: Pulse = lambda: None) -> Array:
+    def _posture(self, shape: Array, heading: Array, pulse: Pulse = unheard) -> Array:
         """The principal components of the pose and the distances, then the pose, then the bones."""
         bones = len(self.bones.ends) if self.bones else 0
         width = self.components.shape[1] + (shape.shape[1] + bones) * shape.shape[2]
@@ -160,7 +161,7 @@ class Body(NamedTuple):
             )
         return posture
 
-    def _shape(self, positions: Array, pulse: Pulse = lambda: None) -> tuple[Array, Array]:
+    def _shape(self, positions: Array, pulse: Pulse = unheard) -> tuple[Array, Array]:
         """The joints about their centre (T, J, dims), and the centre about its mean, in the body's own size.
 
         A lost joint moves with the body between sightings. One that is never seen is put on its neighbour.

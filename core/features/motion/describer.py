@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, get_args
 import numpy as np
 
 from kinegraph.core.arrays import Array
+from kinegraph.core.bulk import unheard
 from kinegraph.core.channels import Channels
 from kinegraph.core.features.motion.body import Body
 from kinegraph.core.features.motion.sensors import Sensors
@@ -73,7 +74,7 @@ class Signals:
         channels: Channels,
         clock: Clock,
         given: Array,
-        pulse: Pulse = lambda: None,
+        pulse: Pulse = unheard,
     ) -> None:
         self._describer, self._given, self._pulse = describer, given, pulse
         # The sensors go last, and their steps are kept, because `variants` describes those again.
@@ -104,6 +105,4 @@ class Signals:
 
 def warm_up() -> None:
     """Compile the kernels."""
-    smoothed(
-        bridged(Steps.of(np.zeros((3, 2)).__getitem__, Clock.of(np.arange(3.0), 1.0), lambda: None).mean), 1
-    )
+    smoothed(bridged(Steps.of(np.zeros((3, 2)).__getitem__, Clock.of(np.arange(3.0), 1.0), unheard).mean), 1)
